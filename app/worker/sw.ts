@@ -1,0 +1,1 @@
+console.log(self.__WB_MANIFEST);

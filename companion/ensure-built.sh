@@ -1,0 +1,25 @@
+#!/bin/sh
+# Installs and builds whatever is missing or older than its source.
+set -eu
+cd "$(dirname "$0")/.."
+
+if ! node -e 'const [a, b] = process.versions.node.split(".").map(Number); process.exit(a > 20 || (a === 20 && b >= 19) ? 0 : 1)'; then
+  echo "needsyou needs Node 20.19 or newer, and this is $(node -v). Install one from https://nodejs.org." >&2
+  exit 1
+fi
+
+is_stale() {
+  target=$1
+  shift
+  [ ! -e "$target" ] || [ -n "$(find "$@" -newer "$target" ! -name '*.test.ts' | head -n 1)" ]
+}
+
+if is_stale node_modules/.package-lock.json package-lock.json; then
+  echo 'Installing packages…'
+  npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error
+fi
+
+if is_stale dist/companion/needsyou.js app companion shared package-lock.json vite.config.ts; then
+  echo 'Building…'
+  output=$(npm run build 2>&1) || { echo "$output" >&2; exit 1; }
+fi

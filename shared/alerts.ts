@@ -1,0 +1,53 @@
+export const URGENCIES = ['low', 'normal', 'high'] as const;
+export type Urgency = (typeof URGENCIES)[number];
+
+export const ROUTES = ['everywhere', 'in-app', 'off'] as const;
+export type Route = (typeof ROUTES)[number];
+
+export const SOURCES = {
+  prompt: { label: 'Permissions, questions, plans and forms', route: 'everywhere' },
+  failure: { label: 'Agent failed or hit a limit', route: 'everywhere' },
+  request: { label: 'Agent asks for you', route: 'everywhere' },
+  waiting: { label: 'Waiting for input', route: 'everywhere' },
+  finished: { label: 'Turn finished, limit resumed', route: 'in-app' },
+  agentNotification: { label: 'Terminal notification from an agent', route: 'everywhere' },
+  notification: { label: 'Notification from another process', route: 'everywhere' },
+  processFailed: { label: 'Process failed', route: 'in-app' },
+  agentBell: { label: 'Bell from an agent', route: 'in-app' },
+  bell: { label: 'Bell from another process', route: 'off' },
+} as const satisfies Record<string, { label: string; route: Route }>;
+export type Source = keyof typeof SOURCES;
+
+/** `app` is the bell itself; the others carry an alert out of the app. */
+export const CHANNELS = ['app', 'desktop', 'push', 'webhook'] as const;
+export type ChannelName = (typeof CHANNELS)[number];
+
+export interface Alert {
+  id: string;
+  machine: string;
+  source: Source;
+  urgency: Urgency;
+  title: string;
+  body: string;
+  at: number;
+  sessionId?: string;
+  askId?: string;
+  unread: boolean;
+}
+
+/** One line in the record of what was sent, held or dropped. */
+export interface Explanation {
+  at: number;
+  alertId: string;
+  askId?: string;
+  title: string;
+  channel: ChannelName;
+  action: 'queued' | 'sent' | 'held' | 'dropped' | 'failed' | 'withdrawn';
+  reason: string;
+  text: string;
+  /** When a hold ends, where that is known. */
+  until?: number;
+}
+
+export const WEBHOOK_KINDS = ['ntfy', 'slack', 'discord', 'generic'] as const;
+export type WebhookKind = (typeof WEBHOOK_KINDS)[number];

@@ -1,0 +1,31 @@
+/** Every refusal the companion gives, with the transport code it travels under. */
+export const ERRORS = {
+  'not-paired': 'UNAUTHORIZED',
+  'bad-code': 'UNAUTHORIZED',
+  'too-many-guesses': 'TOO_MANY_REQUESTS',
+  'wrong-caller': 'FORBIDDEN',
+  'not-found': 'NOT_FOUND',
+  'bad-input': 'BAD_REQUEST',
+  'cannot-proceed': 'PRECONDITION_FAILED',
+} as const;
+
+export type ErrorCode = keyof typeof ERRORS;
+
+/** An error whose message is written for the person: it names the cause and, where there is one, the remedy. */
+export class Refusal extends Error {
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The system's code for an error, such as ENOENT. */
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error ? String(error.code) : undefined;
+}

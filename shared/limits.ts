@@ -1,0 +1,18 @@
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+export const LIMITS = {
+  hookEventBytes: 16 * 1024 * 1024,
+  apiRequestBytes: 1024 * 1024,
+  replyBytes: 32 * 1024,
+  openAsks: 1000,
+  /** Lists carry this much of an ask's text; the rest is fetched when the ask is opened. */
+  detailBytes: 4 * 1024,
+  listedAlerts: 200,
+  alertTitle: 120,
+  alertBody: 240,
+  journalMs: 30 * DAY,
+  pairingCodeMs: 10 * MINUTE,
+} as const;

@@ -1,0 +1,146 @@
+import type { AnswerType } from './answer.ts';
+
+export type State = 'blocked' | 'failed' | 'waiting' | 'working' | 'watching' | 'ready' | 'ended';
+export type Presence = 'desk' | 'away';
+export type AskKind = 'permission' | 'question' | 'plan' | 'form' | 'dialog' | 'idle' | 'request' | 'close' | 'failure';
+
+export interface Session {
+  id: string;
+  machine: string;
+  agent: string;
+  /** The agent's name as people say it. */
+  agentLabel: string;
+  project: string;
+  folder: string;
+  branch?: string;
+  title?: string;
+  state: State;
+  stateSince: number;
+  /** What still runs after the turn ended, such as "1 monitor, 2 shells". */
+  watching?: string;
+  /** Where to find the session's terminal. */
+  terminal?: string;
+  /** How a reply would arrive: as typed text, or as a message the model takes for a peer's. */
+  replyAs?: 'typed' | 'peer';
+  resumeCommand?: string;
+  /** Deliveries are held: until a time, or until the person unmutes it. */
+  mutedUntil?: number | 'unmuted';
+}
+
+export interface Risk {
+  label: string;
+  /** The parts of the ask's detail that raised it, as [start, end) offsets. */
+  spans: [number, number][];
+}
+
+export interface Question {
+  text: string;
+  header?: string;
+  options: { label: string; description?: string }[];
+  multiple: boolean;
+  freeText: boolean;
+}
+
+export interface FormField {
+  name: string;
+  label: string;
+  description?: string;
+  type: 'text' | 'number' | 'integer' | 'boolean' | 'choice' | 'choices';
+  required: boolean;
+  options?: { value: string; label: string }[];
+  initial?: FormValue;
+  /** Bounds on a number's value, a text's length or the count of choices. */
+  min?: number;
+  max?: number;
+}
+export type FormValue = string | number | boolean | string[];
+
+/** What an agent wants, in agent-neutral terms. */
+export interface AskContent {
+  kind: AskKind;
+  /** "Run a command" */
+  title: string;
+  /** Follows the agent's name: "wants to run". */
+  verb: string;
+  detail: string;
+  format: 'command' | 'diff' | 'code' | 'markdown' | 'text' | 'screen';
+  /** The file that would be changed. */
+  path?: string;
+  folder?: string;
+  /** The model's own account of what it is doing. Never the headline. */
+  description?: string;
+  /** Facts about the call that its detail does not show. */
+  notes?: string[];
+  /** Exactly what "always" would grant, a line each. */
+  grants?: string[];
+  questions?: Question[];
+  fields?: FormField[];
+  link?: string;
+  subagent?: string;
+  resetsAt?: number;
+  /** Read off a terminal, which may have wrapped or clipped it. */
+  fromScreen?: boolean;
+}
+
+export interface Ask extends AskContent {
+  id: string;
+  machine: string;
+  sessionId: string;
+  openedAt: number;
+  truncated: boolean;
+  answerable: boolean;
+  answers: AnswerType[];
+  risks: Risk[];
+  /** The last thing the person told this session. */
+  lastPrompt?: string;
+  /** The terminal shows nothing for as long as the prompt is held. */
+  hiddenInTerminal?: boolean;
+  closed?: Closing;
+}
+
+export type CloseReason =
+  'answered' | 'answered-in-terminal' | 'turn-ended' | 'replaced' | 'moved-on' | 'session-ended' | 'expired';
+
+export interface Closing {
+  at: number;
+  reason: CloseReason;
+  answer?: AnswerType;
+  /** The device's name, or "the command line". */
+  by?: string;
+  deviceId?: string;
+}
+
+export interface Outcome {
+  outcome: 'delivered' | 'already-answered' | 'gone' | 'not-answerable' | 'failed';
+  /** Who answered first, where known. */
+  by?: string;
+  message?: string;
+}
+
+export interface Device {
+  id: string;
+  name: string;
+  kind: 'phone' | 'desktop';
+  /** A browser on the companion's own machine. */
+  local: boolean;
+  pairedAt: number;
+  push: boolean;
+  lastDelivery?: DeliveryStatus;
+  /** The last test notification, and what came back from it. */
+  test?: { at: number; button?: 'approve' | 'deny' | 'tap' };
+}
+
+export interface DeliveryStatus {
+  at: number;
+  ok: boolean;
+  text: string;
+}
+
+const BLOCKING_KINDS: readonly AskKind[] = ['permission', 'question', 'plan', 'form', 'dialog'];
+
+export function isBlocking(ask: { kind: string }): boolean {
+  return (BLOCKING_KINDS as readonly string[]).includes(ask.kind);
+}
+
+/** The states listed under NEEDS YOU, most pressing first. */
+export const NEEDS_YOU: readonly State[] = ['blocked', 'failed', 'waiting'];

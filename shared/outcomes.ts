@@ -1,0 +1,53 @@
+import type { AnswerType } from './answer.ts';
+import type { AskKind, CloseReason, Closing, Outcome } from './model.ts';
+
+const DONE: Record<AnswerType, string> = {
+  approve: 'Approved',
+  always: 'Always allowed',
+  'accept-edits': 'Approved, with edits accepted',
+  deny: 'Denied',
+  choose: 'Answered',
+  accept: 'Accepted',
+  reply: 'Replied',
+  dismiss: 'Dismissed',
+  terminal: 'Shown in the terminal',
+  resume: 'Set to continue',
+  close: 'Closed',
+  keep: 'Kept open',
+};
+
+const DENIED: Partial<Record<AskKind, string>> = { plan: 'Sent back', form: 'Declined', question: 'Declined' };
+
+const CLOSED: Record<Exclude<CloseReason, 'answered'>, string> = {
+  'answered-in-terminal': 'Answered in the terminal',
+  'turn-ended': 'The turn ended',
+  replaced: 'Replaced by a newer one',
+  'moved-on': 'The session moved on',
+  'session-ended': 'The session ended',
+  expired: 'Expired unanswered',
+};
+
+function doneText(answer: AnswerType, kind?: AskKind): string {
+  return (answer === 'deny' && kind && DENIED[kind]) || DONE[answer];
+}
+
+export function closingText({ reason, answer, by }: Closing, kind?: AskKind): string {
+  if (reason !== 'answered') return CLOSED[reason];
+  return `${answer ? doneText(answer, kind) : 'Answered'}${by ? ` from ${by}` : ''}`;
+}
+
+/** A few words on what became of an answer. Only `delivered` reads as success. */
+export function outcomeText({ outcome, by }: Outcome, answer: AnswerType, kind?: AskKind): string {
+  switch (outcome) {
+    case 'delivered':
+      return doneText(answer, kind);
+    case 'already-answered':
+      return by ? `Already answered from ${by}` : 'Already answered';
+    case 'gone':
+      return 'No longer waiting';
+    case 'not-answerable':
+      return 'Cannot be answered from here';
+    default:
+      return 'Not delivered';
+  }
+}

@@ -1,0 +1,54 @@
+import react from '@vitejs/plugin-react';
+import type { UserConfig } from 'vite';
+import { VitePWA } from 'vite-plugin-pwa';
+import { defineConfig } from 'vitest/config';
+
+const app: UserConfig = {
+  root: 'app',
+  build: { outDir: '../dist/app', emptyOutDir: true, assetsInlineLimit: 0, license: { fileName: 'licenses.md' } },
+  plugins: [
+    react(),
+    VitePWA({
+      strategies: 'injectManifest',
+      srcDir: 'worker',
+      filename: 'sw.ts',
+      injectRegister: false,
+      injectManifest: { rollupFormat: 'iife', globPatterns: ['**/*.{html,js,css,svg,png}'] },
+      manifest: {
+        id: '/',
+        name: 'needsyou',
+        short_name: 'needsyou',
+        description: 'Know which coding agent needs you, and answer it from here.',
+        display: 'standalone',
+        background_color: '#111110',
+        theme_color: '#111110',
+        icons: [
+          { src: '/icons/app-192.png', sizes: '192x192', type: 'image/png' },
+          { src: '/icons/app-512.png', sizes: '512x512', type: 'image/png' },
+          { src: '/icons/app-512.png', sizes: '512x512', type: 'image/png', purpose: 'maskable' },
+        ],
+      },
+    }),
+  ],
+};
+
+// Bundled, the companion idles in a third less memory than it does loading node_modules.
+const companion: UserConfig = {
+  ssr: { noExternal: true, external: ['libsql'] },
+  // The package's default entry loads its parts with a require() that no bundler can follow.
+  resolve: { alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } },
+  build: {
+    outDir: 'dist/companion',
+    target: 'node20',
+    license: { fileName: 'licenses.md' },
+    rolldownOptions: {
+      input: { needsyou: 'companion/cli/main.ts' },
+      output: { chunkFileNames: '[name]-[hash].js' },
+    },
+  },
+};
+
+export default defineConfig(({ isSsrBuild, mode }) => {
+  if (mode === 'test') return { test: { include: ['{app,companion,shared}/**/*.test.ts'] } };
+  return isSsrBuild ? companion : app;
+});
