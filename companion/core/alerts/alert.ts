@@ -1,0 +1,66 @@
+import type { ChannelName, Source, Urgency } from '../../../shared/alerts.ts';
+import { headlineOf } from '../../../shared/approval.ts';
+import { LIMITS } from '../../../shared/limits.ts';
+import { type Ask, type AskKind, isBlocking, type Session } from '../../../shared/model.ts';
+import type { Settings } from '../../../shared/settings.ts';
+import { cut, revealHidden } from '../../../shared/text.ts';
+import type { Reason } from './reasons.ts';
+
+export type AlertEvent = AskKind | 'finished' | 'notification' | 'summary' | 'test';
+
+/** How far an alert has come on one channel. */
+export interface Track {
+  /** The last verdict's reason, so that the journal gets each one once. */
+  reason?: Reason;
+  announcedAt?: number;
+  reminders?: number;
+  dropped?: boolean;
+  /** It was kept waiting, and goes out together with the others that were. */
+  gathered?: boolean;
+}
+
+export interface AlertRecord {
+  id: string;
+  source: Source;
+  event: AlertEvent;
+  urgency: Urgency;
+  title: string;
+  body: string;
+  at: number;
+  sessionId?: string;
+  askId?: string;
+  readAt?: number;
+  retiredAt?: number;
+  tracks: Partial<Record<ChannelName, Track>>;
+}
+
+export type AlertDraft = Omit<AlertRecord, 'id' | 'at' | 'tracks'>;
+
+export function titleFor(session: Session, verb: string, subagent?: string): string {
+  return `${session.project}: ${session.agentLabel}${subagent ? ` (${subagent})` : ''} ${verb}`;
+}
+
+export function newAlert(draft: AlertDraft, id: string, at: number): AlertRecord {
+  const title = cut(revealHidden(draft.title), LIMITS.alertTitle);
+  return { ...draft, id, at, title, body: cut(revealHidden(draft.body), LIMITS.alertBody), tracks: {} };
+}
+
+/** The alerts that a newly opened ask raises. */
+export function alertsFor(ask: Ask, session: Session, settings: Settings): AlertDraft[] {
+  const common = {
+    event: ask.kind,
+    title: titleFor(session, ask.verb, ask.subagent),
+    body: headlineOf(ask).trim(),
+    sessionId: session.id,
+    askId: ask.id,
+  };
+  if (isBlocking(ask)) return [{ ...common, source: 'prompt', urgency: 'high' }];
+  if (ask.kind === 'failure') return [{ ...common, source: 'failure', urgency: 'high' }];
+  if (ask.kind === 'request') return [{ ...common, source: 'request', urgency: 'normal' }];
+  const waiting: AlertDraft = { ...common, source: 'waiting', urgency: settings.waitingUrgency };
+  if (ask.kind !== 'idle') return [waiting];
+  return [
+    { ...common, source: 'finished', event: 'finished', urgency: 'normal', title: titleFor(session, 'finished') },
+    waiting,
+  ];
+}

@@ -1,0 +1,86 @@
+import { URGENCIES, type Urgency } from '../../../shared/alerts.ts';
+import { headlineOf, isApprovableAtAGlance, NOTIFICATION_ROOM } from '../../../shared/approval.ts';
+import { LIMITS } from '../../../shared/limits.ts';
+import { type Ask, isBlocking, type Session } from '../../../shared/model.ts';
+import type { NotificationButton } from '../../../shared/push.ts';
+import type { Settings } from '../../../shared/settings.ts';
+import { counted, cut } from '../../../shared/text.ts';
+import type { AlertEvent, AlertRecord } from './alert.ts';
+import { maskSecrets } from './secrets.ts';
+
+/** What one delivery says, before a channel puts it in its own form. */
+export interface Notice {
+  /** One for each ask, never for each session: a replaced notification would put a new command under a thumb. */
+  tag: string;
+  event: AlertEvent;
+  urgency: Urgency;
+  title: string;
+  body: string;
+  machine: string;
+  at: number;
+  /** The screen that a tap opens. */
+  path: string;
+  ask?: Ask;
+  session?: Session;
+  silent?: boolean;
+  reminder?: boolean;
+  /** Whether all that it tells of has closed since it was worded. */
+  isStale?(): boolean;
+  /** The NEEDS YOU count, and the tags of everything still open. */
+  open?: { count: number; tags: string[] };
+}
+
+export const SUMMARY_TAG = 'summary';
+
+export const tagOf = (alert: AlertRecord): string => alert.askId ?? alert.id;
+
+export function noticeOf(alert: AlertRecord, machine: string, ask?: Ask, session?: Session): Notice {
+  const { event, urgency, at } = alert;
+  const path = ask ? `/ask/${ask.id}` : `/alert/${alert.id}`;
+  const [title, body] = [maskSecrets(alert.title), maskSecrets(alert.body)];
+  return { tag: tagOf(alert), event, urgency, title, body, machine, at, path, ask, session };
+}
+
+export function summaryOf(alerts: AlertRecord[], machine: string, at: number): Notice {
+  return {
+    tag: SUMMARY_TAG,
+    event: 'summary',
+    urgency: URGENCIES.findLast((level) => alerts.some(({ urgency }) => urgency === level)) ?? 'normal',
+    title: `${counted(alerts.length, 'alert')} waiting`,
+    body: cut(maskSecrets(alerts.map((alert) => alert.title).join('\n')), LIMITS.alertBody),
+    machine,
+    at,
+    path: '/',
+  };
+}
+
+export function testNotice(machine: string, at: number, body: string): Notice {
+  return {
+    tag: 'test',
+    event: 'test',
+    urgency: 'normal',
+    title: 'needsyou test',
+    body,
+    machine,
+    at,
+    path: '/settings',
+  };
+}
+
+/** The same notice with nothing in it that an agent or a folder's name put there. */
+export function withoutDetails(notice: Notice): Notice {
+  if (notice.event === 'test') return notice;
+  const title = notice.event === 'finished' ? 'An agent finished' : 'An agent needs you';
+  return { ...notice, title, body: 'Open needsyou for the details.' };
+}
+
+/** The buttons that this very text may carry. */
+export function buttonsFor({ ask, body, event }: Notice, { lockScreen }: Settings): NotificationButton[] {
+  if (!ask?.answerable || lockScreen === 'off' || event === 'finished') return [];
+  if (!isBlocking(ask)) return ask.answers.includes('reply') ? ['reply', 'dismiss'] : ['dismiss'];
+  if (ask.kind !== 'permission') return ['review'];
+  // Any cut, mask or omission makes the body differ from the ask.
+  const informed = isApprovableAtAGlance(ask, NOTIFICATION_ROOM) && body === headlineOf(ask).trim();
+  const first = (informed || lockScreen === 'all') && ask.answers.includes('approve') ? 'approve' : 'review';
+  return ask.answers.includes('deny') ? [first, 'deny'] : [first];
+}

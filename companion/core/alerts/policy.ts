@@ -1,0 +1,186 @@
+import { type ChannelName, URGENCIES } from '../../../shared/alerts.ts';
+import { MINUTE, SECOND } from '../../../shared/limits.ts';
+import type { Presence } from '../../../shared/model.ts';
+import type { Settings } from '../../../shared/settings.ts';
+import type { AskRecord, SessionRecord } from '../records.ts';
+import type { AlertRecord, Track } from './alert.ts';
+import type { Reason } from './reasons.ts';
+
+export const STORM = { deliveries: 5, windowMs: 30 * SECOND };
+const REMINDERS_AFTER = [10 * MINUTE, 60 * MINUTE];
+const PHONE_DELAY_AT_DESK = 30 * SECOND;
+const SETTLING = 5 * SECOND;
+const IDLE_UNSEEN = 60 * SECOND;
+const WEBHOOK_REPEAT = 3 * SECOND;
+
+export interface Announcement {
+  channel: ChannelName;
+  at: number;
+  event: AlertRecord['event'];
+  sessionId?: string;
+}
+
+/** Everything that the policy knows besides the alert itself. */
+export interface Situation {
+  now: number;
+  /** The time on the machine's wall clock, in minutes since midnight. */
+  minuteOfDay: number;
+  presence: Presence;
+  settings: Settings;
+  isSetUp(channel: ChannelName): boolean;
+  /** What went out lately, oldest first. */
+  recent: Announcement[];
+}
+
+export interface Subject {
+  alert: AlertRecord;
+  ask?: AskRecord;
+  session?: SessionRecord;
+  /** The other alerts that its ask raised. */
+  siblings: AlertRecord[];
+}
+
+export type Verdict =
+  | { action: 'send'; reason: Reason }
+  | { action: 'drop'; reason: Reason }
+  /** Without `until`, only a change in the situation can end it. */
+  | { action: 'hold'; reason: Reason; until?: number }
+  /** All that is owed for now has been sent. */
+  | { action: 'rest'; reason: Reason; until?: number };
+
+type Case = Subject & Situation & { channel: ChannelName; track: Track };
+type Stage = (given: Case) => Verdict | undefined;
+
+const drop = (reason: Reason): Verdict => ({ action: 'drop', reason });
+const holdUntil = (until: number, now: number, reason: Reason): Verdict | undefined =>
+  now < until ? { action: 'hold', reason, until } : undefined;
+const isPrompt = (alert: AlertRecord): boolean => alert.source === 'prompt';
+/** Whoever sets a webhook to Everything wants each turn as it finishes. */
+const isTurnLog = ({ alert, channel, settings }: Case): boolean =>
+  channel === 'webhook' && alert.source === 'finished' && settings.webhookEvents === 'everything';
+
+export function nextReminderAt({ announcedAt = 0, reminders = 0 }: Track): number | undefined {
+  const delay = REMINDERS_AFTER[reminders];
+  return delay === undefined ? undefined : announcedAt + delay;
+}
+
+const once: Stage = ({ alert, track, channel, settings, now }) => {
+  if (track.dropped) return { action: 'rest', reason: track.reason ?? 'announced' };
+  if (track.announcedAt === undefined) return undefined;
+  const reminded = isPrompt(alert) && settings.reminders && channel !== 'app' && alert.retiredAt === undefined;
+  const until = reminded ? nextReminderAt(track) : undefined;
+  return until !== undefined && now >= until ? undefined : { action: 'rest', reason: 'announced', until };
+};
+
+const stillOpen: Stage = ({ alert }) => (alert.retiredAt === undefined ? undefined : drop('closed'));
+
+const route: Stage = (given) => {
+  const { alert, channel, settings } = given;
+  const chosen = settings[`route.${alert.source}`];
+  if (chosen === 'off') return drop('route-off');
+  if (channel === 'app' || isTurnLog(given)) return undefined;
+  return chosen === 'in-app' || (channel === 'webhook' && alert.source === 'finished')
+    ? drop('route-in-app')
+    : undefined;
+};
+
+const setUp: Stage = ({ channel, isSetUp }) => (isSetUp(channel) ? undefined : drop('not-set-up'));
+
+const minimumUrgency: Stage = ({ alert, channel, settings }) =>
+  channel !== 'app' && URGENCIES.indexOf(alert.urgency) < URGENCIES.indexOf(settings.minimumUrgency)
+    ? drop('below-minimum')
+    : undefined;
+
+// Reading about a prompt does not unblock the agent, so prompts are never dropped as seen.
+const unseen: Stage = ({ alert, ask }) =>
+  !isPrompt(alert) && (ask?.seen || alert.readAt !== undefined) ? drop('seen') : undefined;
+
+const oncePerAsk: Stage = ({ siblings, channel }) =>
+  channel !== 'webhook' && siblings.some(({ tracks }) => tracks[channel]?.announcedAt !== undefined)
+    ? drop('announced')
+    : undefined;
+
+const watching: Stage = ({ alert, ask, session, settings, now }) => {
+  if (ask?.content.kind !== 'idle' || !session?.background.length) return undefined;
+  const { watchingMinutes } = settings;
+  const forGood =
+    alert.source === 'finished' || watchingMinutes === 'never' || session.background.some((task) => task.wakes);
+  if (forGood) return { action: 'hold', reason: 'watching' };
+  const quietSince = Math.max(alert.at, ...session.background.map((task) => task.dueAt ?? 0));
+  return holdUntil(quietSince + watchingMinutes * MINUTE, now, 'watching');
+};
+
+const muted: Stage = ({ session, now }) => {
+  if (session?.mutedUntil === 'unmuted') return { action: 'hold', reason: 'muted' };
+  return holdUntil(session?.mutedUntil ?? 0, now, 'snoozed');
+};
+
+const quietHours: Stage = ({ alert, settings, minuteOfDay, now }) => {
+  if (settings.quietHours === 'off' || (alert.urgency === 'high' && settings.quietHoursAllowHigh)) return undefined;
+  const [start = 0, end = 0] = settings.quietHours.split('-').map((time) => {
+    const [hours = 0, minutes = 0] = time.split(':').map(Number);
+    return hours * 60 + minutes;
+  });
+  const ahead = (from: number, to: number): number => (to - from + 1440) % 1440;
+  if (ahead(start, minuteOfDay) >= ahead(start, end)) return undefined;
+  return { action: 'hold', reason: 'quiet-hours', until: now - (now % MINUTE) + ahead(minuteOfDay, end) * MINUTE };
+};
+
+const presence: Stage = (given) => {
+  const { alert, channel, now } = given;
+  if (isTurnLog(given)) return undefined;
+  const atDesk = given.presence === 'desk';
+  if (alert.urgency === 'high') {
+    if (atDesk && alert.event === 'idle')
+      return holdUntil(alert.at + IDLE_UNSEEN + (channel === 'desktop' ? 0 : PHONE_DELAY_AT_DESK), now, 'at-desk');
+    return atDesk && channel !== 'desktop' ? holdUntil(alert.at + PHONE_DELAY_AT_DESK, now, 'at-desk') : undefined;
+  }
+  if (atDesk && channel !== 'desktop') return { action: 'hold', reason: 'at-desk' };
+  if (atDesk && alert.event === 'idle') return holdUntil(alert.at + IDLE_UNSEEN, now, 'at-desk');
+  return holdUntil(alert.at + SETTLING, now, 'settling');
+};
+
+const webhookRepeat: Stage = ({ alert, channel, recent, now }) => {
+  const repeats = (sent: Announcement): boolean =>
+    sent.channel === channel &&
+    sent.sessionId === alert.sessionId &&
+    sent.event === alert.event &&
+    now - sent.at < WEBHOOK_REPEAT;
+  return channel === 'webhook' && alert.sessionId && recent.some(repeats) ? drop('repeat') : undefined;
+};
+
+const storm: Stage = ({ alert, channel, recent, now }) => {
+  const lately = recent.filter((sent) => sent.channel === channel && now - sent.at < STORM.windowMs);
+  const fifthLast = lately.at(-STORM.deliveries);
+  if (!fifthLast) return undefined;
+  if (isPrompt(alert)) return { action: 'send', reason: 'storm-silent' };
+  return { action: 'hold', reason: 'storm', until: fifthLast.at + STORM.windowMs };
+};
+
+const IN_APP: Stage[] = [once, stillOpen, route, unseen, oncePerAsk, watching];
+const OUTWARD: Stage[] = [
+  once,
+  stillOpen,
+  route,
+  setUp,
+  minimumUrgency,
+  unseen,
+  oncePerAsk,
+  watching,
+  muted,
+  quietHours,
+  presence,
+  webhookRepeat,
+  storm,
+];
+
+/** Whether this alert goes out on this channel now. The first stage with something to say decides. */
+export function decide(subject: Subject, channel: ChannelName, situation: Situation): Verdict {
+  const track = subject.alert.tracks[channel] ?? {};
+  const given: Case = { ...subject, ...situation, channel, track };
+  for (const stage of channel === 'app' ? IN_APP : OUTWARD) {
+    const verdict = stage(given);
+    if (verdict) return verdict;
+  }
+  return { action: 'send', reason: track.announcedAt === undefined ? 'due' : 'reminder' };
+}

@@ -1,0 +1,25 @@
+import { isBlocking, type State } from '../../shared/model.ts';
+import { counted } from '../../shared/text.ts';
+import type { AskRecord, Tracked } from './records.ts';
+import type { BackgroundTask } from './signals.ts';
+
+export function stopsTheAgent(ask: AskRecord): boolean {
+  return isBlocking(ask.content) && !ask.nonBlocking;
+}
+
+export function classify({ session, asks }: Tracked): State {
+  if (asks.some(stopsTheAgent)) return 'blocked';
+  if (asks.some((ask) => ask.content.kind === 'failure')) return 'failed';
+  if (session.endedAt !== undefined) return 'ended';
+  if (asks.some((ask) => ask.content.kind !== 'idle')) return 'waiting';
+  if (session.turn === 'running') return 'working';
+  if (session.background.length > 0) return 'watching';
+  return asks.length > 0 ? 'waiting' : 'ready';
+}
+
+/** "1 monitor, 2 shells" */
+export function describeBackground(background: BackgroundTask[]): string {
+  const counts = new Map<string, number>();
+  for (const { type } of background) counts.set(type, (counts.get(type) ?? 0) + 1);
+  return [...counts].map(([type, count]) => counted(count, type)).join(', ');
+}

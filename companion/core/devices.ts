@@ -1,0 +1,42 @@
+import type { ShowRequest } from '../../shared/live.ts';
+import type { Device } from '../../shared/model.ts';
+import type { PushPayload } from '../../shared/push.ts';
+
+export interface PushSubscription {
+  endpoint: string;
+  keys: { p256dh: string; auth: string };
+}
+
+export interface DeviceRecord extends Omit<Device, 'push'> {
+  /** The address it paired at. A notification's link has to be absolute. */
+  origin: string;
+  subscription?: PushSubscription;
+}
+
+export function deviceView({
+  id,
+  name,
+  kind,
+  local,
+  pairedAt,
+  lastDelivery,
+  test,
+  subscription,
+}: DeviceRecord): Device {
+  return { id, name, kind, local, pairedAt, lastDelivery, test, push: subscription !== undefined };
+}
+
+/** The paired devices, as channels see them. */
+export interface DeviceBook {
+  all(): DeviceRecord[];
+  get(id: string): DeviceRecord | undefined;
+  update(id: string, changes: Partial<DeviceRecord>): void;
+}
+
+/** The app windows that are connected, as channels see them. */
+export interface WindowReach {
+  /** True only if one of the device's windows reports that it showed it. A connection alone proves nothing. */
+  show(deviceId: string, as: ShowRequest['as'], payload: PushPayload): Promise<boolean>;
+  /** A value for a worker to quote, and whether it did so in time. */
+  expectReceipt(withinMs: number): { receipt: string; arrived: Promise<boolean> };
+}

@@ -1,0 +1,150 @@
+import { LIMITS } from '../../shared/limits.ts';
+import type { AskContent } from '../../shared/model.ts';
+import { cutBytes } from '../../shared/text.ts';
+import { stopsTheAgent } from './classify.ts';
+import type { AskRecord, Place, Tracked, Transition } from './records.ts';
+import { NO_WAY, type Prompt, type SessionEvent, type SessionFacts } from './signals.ts';
+import { type Givens, Step } from './step.ts';
+
+type EventOf<Type extends SessionEvent['type']> = Extract<SessionEvent, { type: Type }>;
+
+const isIdle = (ask: AskRecord): boolean => ask.content.kind === 'idle';
+const isFailure = (ask: AskRecord): boolean => ask.content.kind === 'failure';
+
+/** What one signal does to its session and that session's asks. */
+export function observe(
+  tracked: Tracked,
+  event: SessionEvent,
+  facts: SessionFacts & Place,
+  givens: Givens,
+): Transition {
+  const step = new Step(tracked, givens);
+  // Late events from a session that has ended must not bring it back; a new process may.
+  if (tracked.session.endedAt !== undefined && !revives(tracked, event, facts)) return step.finish();
+  if (tracked.session.endedAt !== undefined) {
+    step.session.endedAt = undefined;
+    step.closeAll(isFailure, 'moved-on');
+  }
+  const known = Object.entries(facts).filter(([, value]) => value !== undefined);
+  Object.assign(step.session, Object.fromEntries(known), {
+    memo: { ...tracked.session.memo, ...facts.memo },
+    updatedAt: step.now,
+  });
+  apply(step, event);
+  return step.finish();
+}
+
+function revives({ session }: Tracked, event: SessionEvent, { process }: SessionFacts): boolean {
+  if (event.type === 'session-started' || event.type === 'turn-started') return true;
+  return process !== undefined && process.pid !== session.process?.pid && event.type !== 'session-ended';
+}
+
+function apply(step: Step, event: SessionEvent): void {
+  const byKey = (key: string): AskRecord | undefined => step.asks.find((ask) => ask.key === key);
+  switch (event.type) {
+    case 'session-started':
+    case 'noticed':
+      break;
+    case 'turn-started':
+      startTurn(step, event);
+      break;
+    case 'turn-ended':
+      endTurn(step, event);
+      break;
+    case 'turn-failed':
+      failTurn(step, event);
+      break;
+    case 'limit-resumed':
+      step.closeAll(isFailure, 'moved-on');
+      step.session.turn = 'running';
+      break;
+    case 'background-changed':
+      step.session.background = event.background;
+      break;
+    case 'prompt-opened':
+      if (!byKey(event.prompt.key)) openPrompt(step, event.prompt);
+      break;
+    case 'prompt-changed': {
+      const ask = byKey(event.key);
+      if (ask) step.change(ask, { way: ask.expired ? NO_WAY : (event.way ?? ask.way), memo: event.memo ?? ask.memo });
+      break;
+    }
+    case 'prompt-closed':
+      step.closeAll((ask) => ask.key === event.key, event.reason);
+      break;
+    case 'session-ended':
+      endSession(step);
+      break;
+    case 'process-vanished':
+      vanish(step);
+      break;
+  }
+}
+
+// Dialogs stay open here: prompts are also submitted from a queue, and by wake-ups, while one shows.
+function startTurn(step: Step, { byPerson, prompt, turnId }: EventOf<'turn-started'>): void {
+  Object.assign(step.session, { turn: 'running', turnId, previousTurnId: step.session.turnId });
+  step.closeAll(isIdle, byPerson ? 'answered-in-terminal' : 'moved-on');
+  if (!byPerson) return;
+  step.closeAll((ask) => !stopsTheAgent(ask), 'answered-in-terminal');
+  if (prompt) step.session.lastPrompt = cutBytes(prompt.trim(), LIMITS.detailBytes);
+}
+
+/** Closes the turn's dialogs. False if a later turn has begun since, and so is not to be ended. */
+function stopTurn(step: Step, turnId: string | undefined): boolean {
+  const { turnId: current, previousTurnId } = step.session;
+  const late = turnId !== undefined && current !== undefined && turnId !== current && turnId === previousTurnId;
+  step.closeAll((ask) => stopsTheAgent(ask) && !ask.thread && (!late || ask.turnId === turnId), 'turn-ended');
+  if (!late) step.session.turn = 'over';
+  return !late;
+}
+
+function endTurn(step: Step, { message, background, turnId, seen }: EventOf<'turn-ended'>): void {
+  if (!stopTurn(step, turnId)) return;
+  step.session.background = background ?? step.session.background;
+  if (message) step.session.lastMessage = cutBytes(message, LIMITS.replyBytes);
+  // A turn that ran to its end shows that the failure before it is over.
+  step.closeAll((ask) => isIdle(ask) || isFailure(ask), 'replaced');
+  if (step.asks.some((ask) => !stopsTheAgent(ask) && !ask.overtaken)) return;
+  const detail = message ?? '';
+  step.open(ownPrompt({ kind: 'idle', title: 'Waiting for you', verb: 'is waiting', detail, format: 'markdown' }), {
+    seen,
+  });
+}
+
+function failTurn(step: Step, { message, limit, resetsAt, turnId }: EventOf<'turn-failed'>): void {
+  if (!stopTurn(step, turnId)) return;
+  step.closeAll(isIdle, 'replaced');
+  const [title, verb] = limit ? ['Usage limit', 'hit a limit'] : ['Failed', 'failed'];
+  // With no person in between, the same failure again is the same ask, and rings no second time.
+  const repeats = ({ content, overtaken }: AskRecord): boolean =>
+    !overtaken && content.title === title && content.resetsAt === resetsAt;
+  if (step.asks.some((ask) => isFailure(ask) && repeats(ask))) return;
+  step.closeAll(isFailure, 'replaced');
+  step.open(ownPrompt({ kind: 'failure', title, verb, detail: message, format: 'text', resetsAt }));
+}
+
+function openPrompt(step: Step, prompt: Prompt): void {
+  if (prompt.onScreen) step.closeAll((ask) => ask.onScreen === true, 'replaced');
+  if (prompt.nonBlocking) step.closeAll(isIdle, 'replaced');
+  step.open(prompt);
+}
+
+function endSession(step: Step): void {
+  step.closeAll(() => true, 'session-ended');
+  Object.assign(step.session, { endedAt: step.now, turn: 'over', background: [] });
+}
+
+function vanish(step: Step): void {
+  const { turn, background } = step.session;
+  const workUnderWay = turn === 'running' || background.length > 0 || step.asks.some(stopsTheAgent);
+  endSession(step);
+  if (!workUnderWay) return;
+  const detail = 'Its process ended with work under way.';
+  step.open(ownPrompt({ kind: 'failure', title: 'Crashed', verb: 'crashed', detail, format: 'text' }), { crash: true });
+}
+
+/** An ask that no dialog stands behind. */
+function ownPrompt(content: AskContent): Prompt {
+  return { key: content.kind, content, way: NO_WAY };
+}

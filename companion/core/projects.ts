@@ -1,0 +1,19 @@
+import type { SessionRecord } from './records.ts';
+
+type Located = Pick<SessionRecord, 'folder' | 'branch'>;
+
+const partsOf = ({ folder = '' }: Located): string[] => folder.split('/').filter(Boolean);
+const nameOf = (place: Located): string => partsOf(place).at(-1) ?? place.folder ?? 'unknown';
+
+/** The folder's name, plus its branch or as many parent folders as it takes where two would read alike. */
+export function projectName(place: Located, others: Located[]): string {
+  const name = nameOf(place);
+  const rivals = others.filter((other) => other.folder !== place.folder && nameOf(other) === name);
+  if (rivals.length === 0) return name;
+  if (place.branch && rivals.every((rival) => rival.branch !== place.branch)) return `${name} (${place.branch})`;
+  const parts = partsOf(place);
+  const tail = (other: Located, length: number): string => partsOf(other).slice(-length).join('/');
+  let length = 2;
+  while (length < parts.length && rivals.some((rival) => tail(rival, length) === tail(place, length))) length++;
+  return tail(place, length);
+}

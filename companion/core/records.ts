@@ -1,0 +1,80 @@
+import type { AskContent, Closing, Risk, State } from '../../shared/model.ts';
+import type { BackgroundTask, Prompt, SessionFacts } from './signals.ts';
+
+/** What the machine says about a session's folder. */
+export interface Place {
+  branch?: string;
+  /** The repository's top folder, or the session's own outside one. */
+  root?: string;
+}
+
+export interface SessionRecord extends SessionFacts, Place {
+  id: string;
+  agent: string;
+  /** The agent's own id for it. */
+  key: string;
+  project: string;
+  startedAt: number;
+  updatedAt: number;
+  endedAt?: number;
+  turn: 'running' | 'over';
+  turnId?: string;
+  previousTurnId?: string;
+  background: BackgroundTask[];
+  lastPrompt?: string;
+  lastMessage?: string;
+  state: State;
+  stateSince: number;
+  mutedUntil?: number | 'unmuted';
+}
+
+export interface AskRecord extends Omit<Prompt, 'content'> {
+  id: string;
+  sessionId: string;
+  openedAt: number;
+  /** Its detail is cut to the listed length; the store has the whole of it. */
+  content: AskContent;
+  truncated: boolean;
+  risks: Risk[];
+  lastPrompt?: string;
+  /** The person has had it in front of them, so it is never announced. */
+  seen?: boolean;
+  /** Its process is gone, so it outlasts its session. */
+  crash?: boolean;
+  /** Its hold has run out and the terminal is in charge. */
+  expired?: boolean;
+  /** An answer is on its way to the agent. */
+  answering?: boolean;
+  /** How it closed while an answer was on its way. Stands unless that answer turns out to be the cause. */
+  overtaken?: Closing;
+  closed?: Closing;
+}
+
+/** A session with its open asks: all that any rule about one session needs. */
+export interface Tracked {
+  session: SessionRecord;
+  asks: AskRecord[];
+}
+
+/** A session after one step, and what that step did. */
+export interface Transition extends Tracked {
+  opened: { ask: AskRecord; wholeDetail: string }[];
+  changed: AskRecord[];
+  closed: AskRecord[];
+}
+
+export function newSession(id: string, agent: string, key: string, now: number): Tracked {
+  const session: SessionRecord = {
+    id,
+    agent,
+    key,
+    project: '',
+    startedAt: now,
+    updatedAt: now,
+    turn: 'over',
+    background: [],
+    state: 'ready',
+    stateSince: now,
+  };
+  return { session, asks: [] };
+}

@@ -1,0 +1,85 @@
+import type { AnswerType } from '../../shared/answer.ts';
+import type { AskContent } from '../../shared/model.ts';
+
+export interface ProcessRef {
+  pid: number;
+  /** Tells this process from a later one that was given the same pid. */
+  stamp: string;
+}
+
+export interface Pane {
+  socket: string;
+  id: string;
+}
+
+/** What an adapter knows about a session. Each signal may add to it. */
+export interface SessionFacts {
+  folder?: string;
+  title?: string;
+  process?: ProcessRef;
+  /** The device that its keys are typed at. */
+  tty?: string;
+  /** `null` where it is known to be in none, so that a resumed session forgets its old one. */
+  pane?: Pane | null;
+  /** Where a person would find its terminal. */
+  terminal?: string;
+  replyAs?: 'typed' | 'peer';
+  resumeCommand?: string;
+  /** The adapter's own notes, kept across restarts. */
+  memo?: Record<string, string>;
+}
+
+export interface BackgroundTask {
+  /** A singular noun: "shell", "monitor", "subagent", "timer". */
+  type: string;
+  /** It is sure to wake the session: a working child, or a timer that is due. */
+  wakes?: boolean;
+  dueAt?: number;
+}
+
+/** The way back to a prompt. */
+export interface Way {
+  /** `hold`: the agent's own protocol. `keys`: a keystroke checked against the screen. */
+  via: 'hold' | 'keys' | 'none';
+  offers: AnswerType[];
+  hiddenInTerminal?: boolean;
+}
+
+export const NO_WAY: Way = { via: 'none', offers: [] };
+
+export interface Prompt {
+  /** The adapter's name for the prompt. The same key is the same ask. */
+  key: string;
+  content: AskContent;
+  way: Way;
+  /** The child that asks. Its prompts outlast the main thread's turn. */
+  thread?: string;
+  turnId?: string;
+  /** Read off a screen, so a session has one at most. */
+  onScreen?: boolean;
+  /** The agent works on while it waits for the answer. */
+  nonBlocking?: boolean;
+  /** Whatever the adapter needs to answer it, kept across restarts. */
+  memo?: unknown;
+}
+
+export type SessionEvent =
+  | { type: 'session-started' }
+  | { type: 'noticed' }
+  | { type: 'turn-started'; byPerson: boolean; prompt?: string; turnId?: string }
+  | { type: 'turn-ended'; message?: string; background?: BackgroundTask[]; turnId?: string; seen?: boolean }
+  | { type: 'turn-failed'; message: string; limit?: boolean; resetsAt?: number; turnId?: string }
+  | { type: 'limit-resumed' }
+  | { type: 'background-changed'; background: BackgroundTask[] }
+  | { type: 'prompt-opened'; prompt: Prompt }
+  | { type: 'prompt-changed'; key: string; way?: Way; memo?: unknown }
+  | { type: 'prompt-closed'; key: string; reason: 'answered-in-terminal' | 'turn-ended' | 'replaced' | 'expired' }
+  | { type: 'session-ended' }
+  | { type: 'process-vanished' };
+
+export interface Signal {
+  /** The agent's own id for the session. */
+  session: string;
+  facts?: SessionFacts;
+  event: SessionEvent;
+}

@@ -1,0 +1,56 @@
+import { type Ask, isBlocking, type Session } from '../../shared/model.ts';
+import type { Settings } from '../../shared/settings.ts';
+import { offeredAnswers } from './answers.ts';
+import { describeBackground } from './classify.ts';
+import type { AskRecord, SessionRecord } from './records.ts';
+
+/** What turns stored records into the objects that cross the wire. */
+export interface Viewpoint {
+  machine: string;
+  settings: Settings;
+  labelOf(agent: string): string;
+}
+
+export function sessionView(session: SessionRecord, { machine, settings, labelOf }: Viewpoint): Session {
+  const { id, agent, project, branch, title, state, stateSince, mutedUntil } = session;
+  const live = session.endedAt === undefined;
+  return {
+    id,
+    machine,
+    agent,
+    agentLabel: labelOf(agent),
+    project,
+    folder: session.folder ?? '',
+    branch,
+    title,
+    state,
+    stateSince,
+    mutedUntil,
+    watching: describeBackground(session.background) || undefined,
+    terminal: live ? session.terminal : undefined,
+    replyAs: live && settings.remoteAnswers ? session.replyAs : undefined,
+    resumeCommand: live ? undefined : session.resumeCommand,
+  };
+}
+
+export function askView(ask: AskRecord, session: SessionRecord, { machine, settings }: Viewpoint): Ask {
+  const { id, sessionId, openedAt, truncated, risks, lastPrompt, closed, content } = ask;
+  const answers = offeredAnswers(ask, session, settings);
+  return {
+    ...content,
+    // A prompt with no way back is a dialog, whatever it asks.
+    kind: isBlocking(content) && ask.way.via === 'none' ? 'dialog' : content.kind,
+    grants: answers.includes('always') ? content.grants : undefined,
+    id,
+    machine,
+    sessionId,
+    openedAt,
+    truncated,
+    risks,
+    lastPrompt,
+    closed,
+    answers,
+    answerable: answers.length > 0,
+    hiddenInTerminal: ask.way.hiddenInTerminal,
+  };
+}
