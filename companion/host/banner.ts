@@ -1,0 +1,59 @@
+import { findProgram, isWsl, type Ran, run } from './run.ts';
+
+export interface Banner {
+  title: string;
+  body: string;
+  urgent: boolean;
+  silent: boolean;
+}
+
+const APPLESCRIPT = ['on run argv', 'display notification (item 2 of argv) with title (item 1 of argv)', 'end run'];
+
+// PowerShell reads its arguments as code, so the text travels as base64.
+const POWERSHELL = `& { param($title, $body)
+  $null = [Windows.UI.Notifications.ToastNotificationManager, Windows.UI.Notifications, ContentType = WindowsRuntime];
+  $xml = [Windows.UI.Notifications.ToastNotificationManager]::GetTemplateContent('ToastText02');
+  $index = 0;
+  foreach ($text in $title, $body) {
+    $node = $xml.CreateTextNode([Text.Encoding]::UTF8.GetString([Convert]::FromBase64String($text)));
+    $null = $xml.GetElementsByTagName('text').Item($index++).AppendChild($node) };
+  $app = '{1AC14E77-02E7-4E5D-B744-2EB1AE5198B7}\\WindowsPowerShell\\v1.0\\powershell.exe';
+  [Windows.UI.Notifications.ToastNotificationManager]::CreateToastNotifier($app).Show([Windows.UI.Notifications.ToastNotification]::new($xml))
+}`.replace(/\n\s*/g, ' ');
+
+export type BannerProgram = 'osascript' | 'powershell.exe' | 'notify-send';
+
+export function bannerProgram(): BannerProgram | undefined {
+  const program = process.platform === 'darwin' ? 'osascript' : isWsl() ? 'powershell.exe' : 'notify-send';
+  return findProgram(program) ? program : undefined;
+}
+
+export function bannerArguments(program: BannerProgram, { title, body, urgent, silent }: Banner): string[] {
+  if (program === 'osascript') return [...APPLESCRIPT.flatMap((line) => ['-e', line]), '--', title, body];
+  if (program === 'powershell.exe') {
+    const quoted = [title, body].map((text) => `'${Buffer.from(text).toString('base64')}'`);
+    return ['-NoProfile', '-NonInteractive', '-Command', POWERSHELL, ...quoted];
+  }
+  // notify-send reads backslash escapes in the body, and the desktop reads markup there.
+  const plain = body.replaceAll('\\', '\\\\').replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+  const hints = silent ? ['--hint=boolean:suppress-sound:true'] : [];
+  return ['--app-name=needsyou', `--urgency=${urgent ? 'critical' : 'normal'}`, ...hints, '--', title, plain];
+}
+
+let printsIds: Promise<boolean> | undefined;
+
+/** Where the system gives the banner an id to close it by, that is in `stdout`. */
+export async function showBanner(program: BannerProgram, banner: Banner): Promise<Ran> {
+  if (program !== 'notify-send')
+    return { ...(await run(program, bannerArguments(program, banner), { timeoutMs: 15_000 })), stdout: '' };
+  // Before 0.8, notify-send has no ids. A critical banner stays until it is closed, so there none is critical.
+  printsIds ??= run(program, ['--help']).then(({ stdout }) => stdout.includes('--print-id'));
+  if (await printsIds) return run(program, ['--print-id', ...bannerArguments(program, banner)]);
+  return run(program, bannerArguments(program, { ...banner, urgent: false }));
+}
+
+export function closeBanner(id: number): Promise<Ran> {
+  const service = 'org.freedesktop.Notifications';
+  const call = [`--dest=${service}`, '/org/freedesktop/Notifications', `${service}.CloseNotification`, `uint32:${id}`];
+  return run('dbus-send', ['--print-reply', ...call]);
+}

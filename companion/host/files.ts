@@ -1,0 +1,63 @@
+import { randomBytes } from 'node:crypto';
+import * as fs from 'node:fs';
+import { basename, dirname, isAbsolute, join } from 'node:path';
+import { codeOf } from '../../shared/errors.ts';
+
+const MAX_LINKS = 40;
+
+/** Nothing if the file is not there. Any other trouble is thrown. */
+export function readIfPresent(path: string): string | undefined {
+  try {
+    return fs.readFileSync(path, 'utf8');
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return undefined;
+    throw error;
+  }
+}
+
+/** For what may be missing, unreadable or half written, where each of those just means "not known". */
+export function attempt<Result>(read: () => Result): Result | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+/** The whole lines within a file's last `bytes`. */
+export function readLastLines(path: string, bytes: number): string[] {
+  const file = fs.openSync(path, 'r');
+  try {
+    const { size } = fs.fstatSync(file);
+    const buffer = Buffer.alloc(Math.min(size, bytes));
+    fs.readSync(file, buffer, 0, buffer.length, size - buffer.length);
+    return buffer
+      .toString()
+      .split('\n')
+      .slice(size > bytes ? 1 : 0);
+  } finally {
+    fs.closeSync(file);
+  }
+}
+
+/** A reader sees the old file or the new one, never a part. */
+export function writeAtomically(path: string, text: string, mode: number): void {
+  const temporary = `${path}.${randomBytes(4).toString('hex')}.tmp`;
+  try {
+    fs.writeFileSync(temporary, text, { mode, flush: true });
+    fs.chmodSync(temporary, mode);
+    fs.renameSync(temporary, path);
+  } finally {
+    fs.rmSync(temporary, { force: true });
+  }
+}
+
+/** Where a write to this absolute path would land, whether or not the file, or a link's target, exists yet. */
+export function realTarget(path: string, links = 0): string {
+  const real = attempt(() => fs.realpathSync.native(path));
+  if (real || dirname(path) === path || links > MAX_LINKS) return real ?? path;
+  const parent = realTarget(dirname(path), links);
+  const link = attempt(() => fs.readlinkSync(path));
+  if (!link) return join(parent, basename(path));
+  return realTarget(isAbsolute(link) ? link : `${parent}/${link}`, links + 1);
+}

@@ -1,0 +1,50 @@
+import { createHash } from 'node:crypto';
+import { chmodSync, lstatSync, mkdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+
+const MAX_SOCKET_PATH = 100;
+
+/** Where the companion keeps its own files. */
+export interface Home {
+  folder: string;
+  database: string;
+  socket: string;
+  log: string;
+  hookScript: string;
+  hookClient: string;
+  webhook: string;
+  tailscale: string;
+}
+
+export function findHome(): Home {
+  const folder = resolve(process.env.NEEDSYOU_HOME || join(homedir(), '.needsyou'));
+  const inside = (name: string): string => join(folder, name);
+  return {
+    folder,
+    database: inside('needsyou.db'),
+    socket: socketPath(folder),
+    log: inside('needsyou.log'),
+    hookScript: inside('needsyou-hook'),
+    hookClient: inside('hook-client.mjs'),
+    webhook: inside('webhook.json'),
+    tailscale: inside('tailscale.json'),
+  };
+}
+
+function socketPath(folder: string): string {
+  const path = join(folder, 'companion.sock');
+  if (Buffer.byteLength(path) <= MAX_SOCKET_PATH) return path;
+  return `/tmp/needsyou-${createHash('sha256').update(folder).digest('hex').slice(0, 16)}/companion.sock`;
+}
+
+/** Makes the folders, for this user alone. */
+export function prepareHome(home: Home): void {
+  for (const folder of new Set([home.folder, dirname(home.socket)])) {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    if (lstatSync(folder).uid !== process.getuid?.()) {
+      throw new Error(`${folder} belongs to another user. Set NEEDSYOU_HOME to a folder of your own.`);
+    }
+    chmodSync(folder, 0o700);
+  }
+}

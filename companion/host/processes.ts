@@ -1,0 +1,60 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync, readlinkSync } from 'node:fs';
+import { attempt } from './files.ts';
+
+export interface ProcessIdentity {
+  pid: number;
+  stamp: string;
+}
+
+const hasProc = process.platform === 'linux';
+
+/** Without /proc a look costs a child process, so it is taken once for as long as the pid stays in use. */
+const knownStamps = new Map<number, string>();
+
+function ps(pid: number, column: string): string | undefined {
+  const env = { ...process.env, LC_ALL: 'C', TZ: 'UTC' };
+  return attempt(() => execFileSync('ps', ['-o', `${column}=`, '-p', String(pid)], { encoding: 'utf8', env }).trim());
+}
+
+function stampOf(pid: number): string | undefined {
+  if (hasProc) {
+    const stat = attempt(() => readFileSync(`/proc/${pid}/stat`, 'utf8'));
+    // The fields after the name, which may itself hold spaces: the state comes first, the start time twentieth.
+    const fields = stat?.slice(stat.lastIndexOf(')') + 2).split(' ');
+    return fields?.[0] === 'Z' ? undefined : fields?.[19];
+  }
+  if (!attempt(() => process.kill(pid, 0))) {
+    knownStamps.delete(pid);
+    return undefined;
+  }
+  const stamp = knownStamps.get(pid) ?? ps(pid, 'lstart');
+  if (stamp) knownStamps.set(pid, stamp);
+  return stamp;
+}
+
+/** Nothing if no such process runs. */
+export function identify(pid: number): ProcessIdentity | undefined {
+  const stamp = Number.isInteger(pid) && pid > 0 ? stampOf(pid) : undefined;
+  return stamp ? { pid, stamp } : undefined;
+}
+
+export function isRunning({ pid, stamp }: ProcessIdentity): boolean {
+  return stampOf(pid) === stamp;
+}
+
+/** The terminal device that a process reads its keys from. */
+export function terminalOf(pid: number): string | undefined {
+  const device = hasProc ? attempt(() => readlinkSync(`/proc/${pid}/fd/0`)) : `/dev/${ps(pid, 'tty')}`;
+  return device && /^\/dev\/(pts\/\d+|tty\w+)$/.test(device) ? device : undefined;
+}
+
+/** One of the variables that a process was started with. */
+export function variableOf(pid: number, name: string): string | undefined {
+  const entries = hasProc
+    ? attempt(() => readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0'))
+    : attempt(() =>
+        execFileSync('ps', ['-Eww', '-o', 'command=', '-p', String(pid)], { encoding: 'utf8' }).split(/\s/),
+      );
+  return entries?.find((entry) => entry.startsWith(`${name}=`))?.slice(name.length + 1);
+}

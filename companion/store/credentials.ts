@@ -1,0 +1,59 @@
+import { createHash } from 'node:crypto';
+import type { DeviceRecord } from '../core/devices.ts';
+import type { Database } from './database.ts';
+
+/** What a single-use secret is good for. */
+export type Ticket = { use: 'pair' } | { use: 'answer'; askId: string; answer: 'approve' | 'deny'; by: string };
+
+const hashOf = (secret: string): string => createHash('sha256').update(secret).digest('hex');
+
+/** Paired devices and single-use tickets. Their secrets are kept as hashes only. */
+export class Credentials {
+  private readonly db: Database;
+
+  constructor(db: Database) {
+    this.db = db;
+  }
+
+  devices(): DeviceRecord[] {
+    return this.db.records('SELECT data FROM devices ORDER BY rowid');
+  }
+
+  addDevice(device: DeviceRecord, token: string): void {
+    this.db.run('INSERT INTO devices VALUES (?, ?, ?)', device.id, hashOf(token), JSON.stringify(device));
+  }
+
+  updateDevice(device: DeviceRecord): void {
+    this.db.run('UPDATE devices SET data = ? WHERE id = ?', JSON.stringify(device), device.id);
+  }
+
+  removeDevice(id: string): void {
+    this.db.run('DELETE FROM devices WHERE id = ?', id);
+  }
+
+  deviceIdOf(token: string): string | undefined {
+    return this.db.get<{ id: string }>('SELECT id FROM devices WHERE token_hash = ?', hashOf(token))?.id;
+  }
+
+  addTicket(secret: string, ticket: Ticket, expiresAt: number): void {
+    this.db.run(
+      'INSERT INTO tickets VALUES (?, ?, ?)',
+      hashOf(`${ticket.use}:${secret}`),
+      expiresAt,
+      JSON.stringify(ticket),
+    );
+  }
+
+  /** Uses the ticket up. */
+  redeem<Use extends Ticket['use']>(use: Use, secret: string, now: number): Extract<Ticket, { use: Use }> | undefined {
+    const hash = hashOf(`${use}:${secret}`);
+    const sql = 'SELECT data FROM tickets WHERE hash = ? AND expires_at > ?';
+    const [ticket] = this.db.records<Extract<Ticket, { use: Use }>>(sql, hash, now);
+    if (ticket) this.db.run('DELETE FROM tickets WHERE hash = ?', hash);
+    return ticket;
+  }
+
+  forgetExpired(now: number): void {
+    this.db.run('DELETE FROM tickets WHERE expires_at <= ?', now);
+  }
+}

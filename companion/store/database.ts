@@ -1,0 +1,101 @@
+import { closeSync, openSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { Refusal } from '../../shared/errors.ts';
+import { MIGRATIONS } from './migrations.ts';
+
+/** No booleans: libsql aborts the process when one is bound. */
+type Value = string | number | null;
+
+interface Driver {
+  exec(sql: string): void;
+  prepare(sql: string): {
+    run(...values: Value[]): unknown;
+    all(...values: Value[]): unknown[];
+  };
+  close(): void;
+}
+
+function openDriver(path: string): Driver {
+  const builtIn = process.getBuiltinModule('node:sqlite');
+  if (builtIn) return new builtIn.DatabaseSync(path);
+  const Libsql: new (path: string) => Driver = createRequire(import.meta.url)('libsql');
+  return new Libsql(path);
+}
+
+export class Database {
+  private readonly driver: Driver;
+  private readonly statements = new Map<string, ReturnType<Driver['prepare']>>();
+  private inTransaction = false;
+
+  constructor(path: string) {
+    // SQLite gives its side files the mode of this one.
+    closeSync(openSync(path, 'a', 0o600));
+    this.driver = openDriver(path);
+    const version = this.get<{ user_version: number }>('PRAGMA user_version')?.user_version ?? 0;
+    if (version > MIGRATIONS.length) {
+      this.close();
+      throw new Refusal(
+        'cannot-proceed',
+        `${path} was written by a newer needsyou, and was left untouched. Upgrade to open it.`,
+      );
+    }
+    this.driver.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA busy_timeout = 1000');
+    MIGRATIONS.slice(version).forEach((sql, index) => {
+      this.transaction(() => this.driver.exec(`${sql}; PRAGMA user_version = ${version + index + 1}`));
+    });
+  }
+
+  run(sql: string, ...values: Value[]): void {
+    this.prepared(sql).run(...values);
+  }
+
+  all<Row>(sql: string, ...values: Value[]): Row[] {
+    return this.prepared(sql).all(...values) as Row[];
+  }
+
+  get<Row>(sql: string, ...values: Value[]): Row | undefined {
+    return this.all<Row>(sql, ...values)[0];
+  }
+
+  /** Rows whose `data` column holds a JSON record. */
+  records<Record>(sql: string, ...values: Value[]): Record[] {
+    return this.all<{ data: string }>(sql, ...values).map(({ data }) => JSON.parse(data));
+  }
+
+  /** All of `work` is stored, or none of it. Inside another transaction it joins that one. */
+  transaction(work: () => void): void {
+    if (this.inTransaction) {
+      work();
+      return;
+    }
+    this.driver.exec('BEGIN IMMEDIATE');
+    this.inTransaction = true;
+    try {
+      work();
+      this.driver.exec('COMMIT');
+    } catch (error) {
+      this.rollBack();
+      throw error;
+    } finally {
+      this.inTransaction = false;
+    }
+  }
+
+  close(): void {
+    this.driver.close();
+  }
+
+  private rollBack(): void {
+    try {
+      this.driver.exec('ROLLBACK');
+    } catch {
+      // After some errors, a full disk among them, SQLite has rolled back by itself.
+    }
+  }
+
+  private prepared(sql: string): ReturnType<Driver['prepare']> {
+    const statement = this.statements.get(sql) ?? this.driver.prepare(sql);
+    this.statements.set(sql, statement);
+    return statement;
+  }
+}

@@ -1,0 +1,106 @@
+import type { AnswerType } from '../../shared/answer.ts';
+import type { Outcome } from '../../shared/model.ts';
+import type { Answerer } from '../core/answers.ts';
+import type { AskRecord, SessionRecord, Tracked, Transition } from '../core/records.ts';
+import type { Database } from './database.ts';
+
+export interface AnswerRecord extends Answerer {
+  askId: string;
+  sessionId: string;
+  at: number;
+  answer: AnswerType;
+  outcome: Outcome['outcome'];
+}
+
+/** Sessions, their asks, and the answers that were given. */
+export class Journal {
+  private readonly db: Database;
+
+  constructor(db: Database) {
+    this.db = db;
+  }
+
+  save({ session, opened, changed, closed }: Transition, stateChanged: boolean): void {
+    this.db.transaction(() => {
+      this.db.run(
+        'REPLACE INTO sessions VALUES (?, ?, ?)',
+        session.id,
+        session.endedAt ?? null,
+        JSON.stringify(session),
+      );
+      if (stateChanged)
+        this.db.run('INSERT INTO states VALUES (?, ?, ?)', session.id, session.stateSince, session.state);
+      for (const { ask, wholeDetail } of opened) {
+        if (ask.truncated) this.db.run('INSERT INTO long_details VALUES (?, ?)', ask.id, JSON.stringify(wholeDetail));
+      }
+      for (const ask of [...opened.map((entry) => entry.ask), ...changed, ...closed]) {
+        const data = JSON.stringify(ask);
+        this.db.run(
+          'REPLACE INTO asks VALUES (?, ?, ?, ?, ?)',
+          ask.id,
+          ask.sessionId,
+          ask.openedAt,
+          ask.closed?.at ?? null,
+          data,
+        );
+      }
+    });
+  }
+
+  saveAnswer(record: AnswerRecord): void {
+    this.db.run('INSERT INTO answers VALUES (?, ?, ?)', record.askId, record.at, JSON.stringify(record));
+  }
+
+  /** Sessions that are live, have an open ask, or are among the latest to end. */
+  current(endedSince: number, endedCount: number): Tracked[] {
+    const sessions = this.db.records<SessionRecord>(
+      `SELECT data FROM sessions WHERE id IN (
+         SELECT id FROM sessions WHERE ended_at IS NULL
+         UNION SELECT session_id FROM asks WHERE closed_at IS NULL
+         UNION SELECT id FROM (SELECT id FROM sessions WHERE ended_at > ? ORDER BY ended_at DESC LIMIT ?))`,
+      endedSince,
+      endedCount,
+    );
+    const tracked = new Map(sessions.map((session): [string, Tracked] => [session.id, { session, asks: [] }]));
+    const open = this.db.records<AskRecord>('SELECT data FROM asks WHERE closed_at IS NULL');
+    for (const ask of open.sort((a, b) => a.openedAt - b.openedAt)) tracked.get(ask.sessionId)?.asks.push(ask);
+    return [...tracked.values()];
+  }
+
+  session(id: string): SessionRecord | undefined {
+    return this.db.records<SessionRecord>('SELECT data FROM sessions WHERE id = ?', id)[0];
+  }
+
+  ask(id: string): AskRecord | undefined {
+    return this.db.records<AskRecord>('SELECT data FROM asks WHERE id = ?', id)[0];
+  }
+
+  /** Two at most: enough to tell whether a prefix is unique. */
+  idsStartingWith(table: 'asks' | 'sessions' | 'alerts', prefix: string): string[] {
+    const sql = `SELECT id FROM ${table} WHERE id >= ? AND id < ? LIMIT 2`;
+    return this.db.all<{ id: string }>(sql, prefix, `${prefix}~`).map(({ id }) => id);
+  }
+
+  wholeDetail(askId: string): string | undefined {
+    return this.db.records<string>('SELECT data FROM long_details WHERE ask_id = ?', askId)[0];
+  }
+
+  recentAsks(sessionId: string, count: number): AskRecord[] {
+    return this.db.records(
+      'SELECT data FROM asks WHERE session_id = ? ORDER BY opened_at DESC LIMIT ?',
+      sessionId,
+      count,
+    );
+  }
+
+  forgetBefore(time: number): void {
+    this.db.run('DELETE FROM long_details WHERE ask_id IN (SELECT id FROM asks WHERE closed_at < ?)', time);
+    this.db.run('DELETE FROM asks WHERE closed_at < ?', time);
+    this.db.run(
+      'DELETE FROM sessions WHERE ended_at < ? AND NOT EXISTS (SELECT 1 FROM asks WHERE session_id = sessions.id)',
+      time,
+    );
+    this.db.run('DELETE FROM states WHERE at < ?', time);
+    this.db.run('DELETE FROM answers WHERE at < ?', time);
+  }
+}

@@ -1,0 +1,30 @@
+/**
+ * The database's version is the number of these that have run. Append only: a released one never changes.
+ * A `data` column holds the whole record as JSON; the other columns are there to be searched.
+ */
+export const MIGRATIONS: readonly string[] = [
+  `CREATE TABLE settings (key TEXT PRIMARY KEY, data TEXT NOT NULL);
+
+   CREATE TABLE sessions (id TEXT PRIMARY KEY, ended_at INTEGER, data TEXT NOT NULL);
+   CREATE INDEX sessions_by_end ON sessions (ended_at);
+   CREATE TABLE states (session_id TEXT NOT NULL, at INTEGER NOT NULL, state TEXT NOT NULL);
+   CREATE INDEX states_by_time ON states (at);
+
+   CREATE TABLE asks (
+     id TEXT PRIMARY KEY, session_id TEXT NOT NULL, opened_at INTEGER NOT NULL, closed_at INTEGER, data TEXT NOT NULL);
+   CREATE INDEX asks_by_session ON asks (session_id, opened_at);
+   CREATE INDEX asks_by_close ON asks (closed_at);
+   CREATE TABLE long_details (ask_id TEXT PRIMARY KEY, data TEXT NOT NULL);
+   CREATE TABLE answers (ask_id TEXT NOT NULL, at INTEGER NOT NULL, data TEXT NOT NULL);
+   CREATE INDEX answers_by_time ON answers (at);
+
+   CREATE TABLE devices (id TEXT PRIMARY KEY, token_hash TEXT NOT NULL UNIQUE, data TEXT NOT NULL);
+   CREATE TABLE tickets (hash TEXT PRIMARY KEY, expires_at INTEGER NOT NULL, data TEXT NOT NULL);
+
+   CREATE TABLE alerts (id TEXT PRIMARY KEY, retired_at INTEGER, data TEXT NOT NULL);
+   CREATE INDEX alerts_by_retirement ON alerts (retired_at);
+   CREATE TABLE explanations (tag TEXT NOT NULL, at INTEGER NOT NULL, data TEXT NOT NULL);
+   CREATE INDEX explanations_by_tag ON explanations (tag);
+   CREATE INDEX explanations_by_time ON explanations (at);
+   CREATE TABLE outbox (id TEXT PRIMARY KEY, data TEXT NOT NULL)`,
+];

@@ -1,0 +1,55 @@
+import { LIMITS } from '../../shared/limits.ts';
+import type { DeliveryStatus, Presence } from '../../shared/model.ts';
+import type { Settings } from '../../shared/settings.ts';
+import { AlertStore } from './alerts.ts';
+import { Credentials } from './credentials.ts';
+import { Database } from './database.ts';
+import { Journal } from './journal.ts';
+
+/** The single values that the companion keeps. */
+interface Values {
+  /** Only those that the person has changed, so that the rest follow their defaults. */
+  settings: Partial<Settings>;
+  presenceOverride: Presence | 'auto';
+  vapid: { publicKey: string; privateKey: string };
+  webhookStatus: DeliveryStatus | null;
+}
+
+export class Store {
+  readonly journal: Journal;
+  readonly alerts: AlertStore;
+  readonly credentials: Credentials;
+  private readonly db: Database;
+
+  constructor(path: string) {
+    this.db = new Database(path);
+    this.journal = new Journal(this.db);
+    this.alerts = new AlertStore(this.db);
+    this.credentials = new Credentials(this.db);
+  }
+
+  get<Key extends keyof Values>(key: Key): Values[Key] | undefined {
+    return this.db.records<Values[Key]>('SELECT data FROM settings WHERE key = ?', key)[0];
+  }
+
+  set<Key extends keyof Values>(key: Key, value: Values[Key]): Values[Key] {
+    this.db.run('REPLACE INTO settings VALUES (?, ?)', key, JSON.stringify(value));
+    return value;
+  }
+
+  transaction(work: () => void): void {
+    this.db.transaction(work);
+  }
+
+  prune(now: number): void {
+    this.transaction(() => {
+      this.journal.forgetBefore(now - LIMITS.journalMs);
+      this.alerts.forgetBefore(now - LIMITS.journalMs);
+      this.credentials.forgetExpired(now);
+    });
+  }
+
+  close(): void {
+    this.db.close();
+  }
+}
