@@ -1,0 +1,213 @@
+import type { Answer } from '../../../shared/answer.ts';
+import type { Outcome } from '../../../shared/model.ts';
+import type { Adapter, AgentContext, Hold, HookCall, Waiter } from '../../core/agent.ts';
+import type { AskRecord, SessionRecord, Tracked } from '../../core/records.ts';
+import type { SessionEvent, SessionFacts } from '../../core/signals.ts';
+import { attempt } from '../../host/files.ts';
+import { promptsOf, shownPrompts } from './dialogs.ts';
+import { backgroundOf, type HookEvent, hookEventSchema, isFromPerson } from './events.ts';
+import { factsOf } from './facts.ts';
+import { Holds } from './holds.ts';
+import { answerByKeys } from './keys.ts';
+import { memoOf, nameOfCall } from './memo.ts';
+import { defaultConfigFolder, entryOf } from './registry.ts';
+import { Replies } from './reply.ts';
+import { elicitationRequest, permissionRequest, type Request, unreadableRequest } from './requests.ts';
+import { titleIn } from './transcript.ts';
+import { failureOf } from './turns.ts';
+import { Watcher } from './watcher.ts';
+
+const DIALOG_NOTIFICATIONS = ['permission_prompt', 'elicitation_dialog', 'elicitation_url_dialog', 'agent_needs_input'];
+const TOO_LARGE = 'Claude Code asks for a permission that is over the 16 MiB limit, and cannot be shown here.';
+
+type Handler = (tracked: Tracked, event: HookEvent) => Promise<Hold | undefined> | Promise<void> | void;
+
+/** Turns Claude Code's hook events into signals, and answers into what Claude Code takes. */
+export class ClaudeAdapter implements Adapter {
+  private readonly context: AgentContext;
+  private readonly holds: Holds;
+  private readonly watcher: Watcher;
+  private readonly replies = new Replies();
+
+  constructor(context: AgentContext) {
+    this.context = context;
+    this.holds = new Holds(context);
+    this.watcher = new Watcher(context);
+  }
+
+  private readonly handlers: Record<string, Handler> = {
+    SessionStart: () => undefined,
+    UserPromptSubmit: ({ session }, { prompt = '', prompt_id: turnId, session_title: title }) => {
+      const byPerson = this.replies.notePrompt(session.key, prompt) || isFromPerson(prompt);
+      this.signal(
+        session,
+        { type: 'turn-started', byPerson, prompt: prompt.replace(/<\/?pasted_content[^>]*>/g, ''), turnId },
+        { title },
+      );
+    },
+    PermissionRequest: (tracked, event) => this.ask(tracked, event, permissionRequest(event)),
+    Elicitation: (tracked, event) => this.ask(tracked, event, elicitationRequest(event)),
+    Notification: async (tracked, { notification_type: type = '', message }) => {
+      if (type === 'quota_auto_resume_fired') this.signal(tracked.session, { type: 'limit-resumed' });
+      if (DIALOG_NOTIFICATIONS.includes(type)) await this.watcher.dialogs.onNotification(tracked, message);
+    },
+    PostToolUse: (tracked, event) => this.noteCallsDone(tracked, event),
+    PostToolUseFailure: (tracked, event) => this.noteCallsDone(tracked, event),
+    PostToolBatch: (tracked, event) => this.noteCallsDone(tracked, event),
+    SubagentStop: (tracked, { agent_id }) =>
+      this.closePrompts(tracked, 'turn-ended', (ask) => !!agent_id && ask.thread === agent_id),
+    Interrupt: (tracked, { source, prompt_id: turnId }) => {
+      const byPerson = source === 'user';
+      if (byPerson) this.closePrompts(tracked, 'answered-in-terminal', (ask) => !ask.thread && ask.turnId === turnId);
+      this.signal(tracked.session, {
+        type: 'turn-ended',
+        message: 'Interrupted. What should it do instead?',
+        turnId,
+        seen: byPerson,
+      });
+    },
+    Stop: ({ session }, event) => {
+      const { last_assistant_message: message, prompt_id: turnId } = event;
+      const title = session.title ?? titleIn(event.transcript_path);
+      this.signal(session, { type: 'turn-ended', message, background: backgroundOf(event), turnId }, { title });
+    },
+    StopFailure: async ({ session }, event) => {
+      if (!event.agent_id) this.signal(session, await failureOf(event));
+    },
+    SessionEnd: ({ session }) => this.signal(session, { type: 'session-ended' }),
+  };
+
+  async onHook({ event: name, body, env }: HookCall): Promise<Hold | undefined> {
+    const oversized = body === undefined;
+    const event = hookEventSchema.safeParse(
+      oversized ? { session_id: env.CLAUDE_CODE_SESSION_ID } : attempt(() => JSON.parse(body)),
+    ).data;
+    const handler = Object.hasOwn(this.handlers, name) ? this.handlers[name] : undefined;
+    if (!handler || !event) {
+      const fault = !handler
+        ? 'is not known'
+        : oversized
+          ? 'is over 16 MiB'
+          : body.trim()
+            ? 'is not JSON with a session_id'
+            : 'is empty';
+      this.context.warn(`ignored a ${name} hook event that ${fault}`);
+      return undefined;
+    }
+    if (event.cursor_version) return undefined;
+    const tracked = await this.meet(name, event, env);
+    if (!tracked) return undefined;
+    if (oversized && name === 'PermissionRequest') return this.ask(tracked, event, unreadableRequest(TOO_LARGE));
+    return (await handler(tracked, event)) ?? undefined;
+  }
+
+  onWait(key: string, waiter: Waiter): void {
+    this.holds.attach(key, waiter);
+  }
+
+  async answer(ask: AskRecord, session: SessionRecord, answer: Answer): Promise<Outcome> {
+    if (answer.type === 'terminal') {
+      this.holds.handOver(ask.key);
+      return { outcome: 'delivered' };
+    }
+    const byHook = ask.way.via === 'hold' ? await this.holds.answer(ask, session, answer) : undefined;
+    if (byHook) return byHook;
+    const prompts = shownPrompts(this.context.find(session.key));
+    const latest = prompts.find(({ id }) => id === ask.id);
+    if (latest?.way.via !== 'keys' || !latest.way.offers.includes(answer.type)) {
+      return { outcome: 'not-answerable', message: 'Its hook has gone. Answer it in the terminal.' };
+    }
+    return answerByKeys(
+      latest,
+      prompts.filter((other) => other !== latest),
+      session,
+      answer,
+    );
+  }
+
+  reply(session: SessionRecord, text: string): Promise<Outcome> {
+    return this.replies.send(session, text);
+  }
+
+  release(ask: AskRecord, session: SessionRecord): void {
+    if (ask.closed) this.holds.release(ask.key);
+    else this.holds.handOver(ask.key);
+    if (ask.closed) setImmediate(() => this.watcher.look(session.key));
+  }
+
+  isStillWaiting(ask: AskRecord, session: SessionRecord): boolean {
+    return ask.way.hiddenInTerminal === true || entryOf(session)?.status === 'waiting';
+  }
+
+  tick(): void {
+    this.watcher.tick();
+    for (const tracked of this.context.live()) this.holds.sweep(tracked);
+  }
+
+  stop(): void {
+    this.watcher.stop();
+    this.holds.stop();
+  }
+
+  /** The event's session, with its facts brought up to date where they may have changed. */
+  private async meet(name: string, event: HookEvent, env: Record<string, string>): Promise<Tracked | undefined> {
+    const { session_id: sessionId, transcript_path: transcript } = event;
+    const pid = Number(env.CLAUDE_PID ?? env.PARENT);
+    const known = this.context.find(sessionId)?.session;
+    const starts = name === 'SessionStart';
+    if (
+      starts ||
+      !known ||
+      (known.process && known.process.pid !== pid) ||
+      (transcript && transcript !== known.memo?.transcript)
+    ) {
+      const config = env.CLAUDE_CONFIG_DIR ?? defaultConfigFolder();
+      const facts = await factsOf({
+        sessionId,
+        pid,
+        config,
+        folder: env.CLAUDE_PROJECT_DIR ?? event.cwd,
+        entrypoint: env.CLAUDE_CODE_ENTRYPOINT,
+        attended: env.CLAUDE_CODE_SESSION_ATTENDED !== '0',
+        messaging: env.CLAUDE_CODE_MESSAGING_SOCKET,
+      });
+      const memo = { ...facts.memo, ...(transcript && { transcript }) };
+      this.context.signal({
+        session: sessionId,
+        facts: { ...facts, memo },
+        event: { type: starts ? 'session-started' : 'noticed' },
+      });
+      this.watcher.watch(config);
+    }
+    return this.context.find(sessionId);
+  }
+
+  private async ask(tracked: Tracked, event: HookEvent, request: Request): Promise<Hold | undefined> {
+    const hold = await this.holds.open(tracked, event, request);
+    // If the hook was slow, the screen has already reported the same dialog.
+    if (!event.agent_id) this.closePrompts(tracked, 'replaced', (ask) => memoOf(ask).from === 'screen');
+    this.watcher.look(tracked.session.key);
+    return hold;
+  }
+
+  private noteCallsDone(tracked: Tracked, { tool_calls, tool_name = '', tool_input, agent_id }: HookEvent): void {
+    if (promptsOf(tracked).length === 0) return;
+    const calls = (tool_calls ?? [{ tool_name, tool_input }]).map((call) =>
+      nameOfCall(call.tool_name, call.tool_input),
+    );
+    this.watcher.dialogs.onCallsDone(tracked, agent_id, calls);
+  }
+
+  private closePrompts(
+    tracked: Tracked,
+    reason: 'answered-in-terminal' | 'turn-ended' | 'replaced',
+    matches: (ask: AskRecord) => boolean,
+  ): void {
+    for (const { key } of promptsOf(tracked).filter(matches))
+      this.signal(tracked.session, { type: 'prompt-closed', key, reason });
+  }
+
+  private signal(session: SessionRecord, event: SessionEvent, facts?: SessionFacts): void {
+    this.context.signal({ session: session.key, event, facts });
+  }
+}

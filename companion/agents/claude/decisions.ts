@@ -1,0 +1,48 @@
+import type { Answer } from '../../../shared/answer.ts';
+import type { AskRecord } from '../../core/records.ts';
+import { memoOf } from './memo.ts';
+
+/** What a held hook prints for an answer. */
+export function hookOutput(ask: AskRecord, answer: Answer): string {
+  const { from } = memoOf(ask);
+  const fields =
+    from === 'Elicitation'
+      ? {
+          action: answer.type === 'accept' ? 'accept' : 'decline',
+          content: answer.type === 'accept' && !ask.content.link ? answer.values : undefined,
+        }
+      : { decision: decisionFor(ask, answer) };
+  return JSON.stringify({ hookSpecificOutput: { hookEventName: from, ...fields } });
+}
+
+// Questions and plans ignore an allow that does not repeat their input.
+function decisionFor(ask: AskRecord, answer: Answer): object {
+  const { input, suggestions } = memoOf(ask);
+  switch (answer.type) {
+    case 'approve':
+      return { behavior: 'allow', updatedInput: input };
+    case 'always':
+      return { behavior: 'allow', updatedPermissions: suggestions };
+    case 'accept-edits':
+      return {
+        behavior: 'allow',
+        updatedInput: input,
+        updatedPermissions: [{ type: 'setMode', mode: 'acceptEdits', destination: 'session' }],
+      };
+    case 'choose': {
+      const answers = (ask.content.questions ?? []).map(({ text }, index) => [text, answer.choices[index]?.join(', ')]);
+      return { behavior: 'allow', updatedInput: { ...input, answers: Object.fromEntries(answers) } };
+    }
+    // No `interrupt`: arriving late, it would abort a command that was approved at the desk.
+    case 'deny':
+      return { behavior: 'deny', message: denial(ask, answer.message?.trim()) };
+    default:
+      throw new Error(`A held prompt cannot take "${answer.type}".`);
+  }
+}
+
+function denial({ content }: AskRecord, reason: string | undefined): string {
+  const what =
+    content.kind === 'plan' ? 'sent the plan back' : content.kind === 'question' ? 'declined to answer' : 'denied this';
+  return reason ? `The user ${what}, and said: ${reason}` : `The user ${what}.`;
+}

@@ -1,0 +1,60 @@
+import * as z from 'zod/mini';
+import type { BackgroundTask } from '../../core/signals.ts';
+
+/** A field that is missing, or has changed its type, costs that field and not the event. */
+export const maybe = <Schema extends z.ZodMiniType>(schema: Schema) => z.catch(z.optional(schema), undefined);
+const text = maybe(z.string());
+const input = maybe(z.record(z.string(), z.unknown()));
+
+export const hookEventSchema = z.object({
+  session_id: z.string().check(z.minLength(1), z.maxLength(200)),
+  transcript_path: text,
+  cwd: text,
+  prompt_id: text,
+  session_title: text,
+  agent_id: text,
+  agent_type: text,
+  cursor_version: text,
+  prompt: text,
+  tool_name: text,
+  tool_input: input,
+  tool_calls: maybe(z.array(z.object({ tool_name: z.string(), tool_input: input }))),
+  permission_suggestions: maybe(z.array(z.unknown())),
+  mcp_server_name: text,
+  message: text,
+  url: text,
+  requested_schema: z.optional(z.unknown()),
+  notification_type: text,
+  source: text,
+  error: text,
+  last_assistant_message: text,
+  background_tasks: maybe(z.array(z.object({ type: z.string(), status: text, description: text }))),
+  session_crons: maybe(z.array(z.object({ next_fire_at: maybe(z.number()) }))),
+});
+
+export type HookEvent = z.infer<typeof hookEventSchema>;
+
+/** Publishing an artifact arms a monitor for its comments. Only the person can wake that one. */
+const ARTIFACT_MONITOR = /^live updates for artifact\b|\bcomments? on\b.*\bartifact\b|\bartifact\b.*\bcomments?\b/i;
+const CHILDREN = ['subagent', 'teammate', 'workflow'];
+
+export function backgroundOf({ background_tasks = [], session_crons = [] }: HookEvent): BackgroundTask[] {
+  const running = background_tasks.filter(
+    ({ type, status = 'running', description = '' }) =>
+      ['running', 'pending'].includes(status) && !(type.startsWith('monitor') && ARTIFACT_MONITOR.test(description)),
+  );
+  return [
+    ...running.map(({ type }) => ({
+      type: type.replace(/_ws$/, '').replaceAll('_', ' '),
+      wakes: CHILDREN.includes(type),
+    })),
+    ...session_crons.map((cron) => ({ type: 'timer', dueAt: cron.next_fire_at })),
+  ];
+}
+
+/** Claude Code also submits prompts of its own: to report a finished task, or a peer's message. */
+export function isFromPerson(prompt: string): boolean {
+  return !/^\s*(<(task-notification|system-reminder|cross-session-message|teammate-message)\b|Another Claude session)/.test(
+    prompt,
+  );
+}

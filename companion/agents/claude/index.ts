@@ -1,0 +1,12 @@
+import type { Agent } from '../../core/agent.ts';
+import { ClaudeAdapter } from './adapter.ts';
+import { claudeWiring } from './wiring.ts';
+
+export const claude: Agent = {
+  name: 'claude',
+  label: 'Claude',
+  variables: ['CLAUDECODE'],
+  configPaths: ['/.claude/', '/.claude.json/', '/.mcp.json/', '/CLAUDE.md/'],
+  wiring: claudeWiring,
+  start: (context) => new ClaudeAdapter(context),
+};

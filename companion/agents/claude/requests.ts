@@ -1,0 +1,177 @@
+import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
+import * as z from 'zod/mini';
+import type { AnswerType } from '../../../shared/answer.ts';
+import type { AskContent } from '../../../shared/model.ts';
+import { diffInFile, diffOf } from '../diff.ts';
+import { formContent } from '../mcp-form.ts';
+import { squash } from '../menu.ts';
+import { type HookEvent, maybe } from './events.ts';
+import { readGrants } from './grants.ts';
+import { nameOfCall, type PromptMemo } from './memo.ts';
+
+/** A hook's request in agent-neutral terms. With no `offers` it cannot be answered from here. */
+export interface Request {
+  content: AskContent;
+  offers: AnswerType[];
+  memo: PromptMemo;
+}
+
+type Input = Record<string, unknown>;
+type Shown = Omit<AskContent, 'kind'> & Pick<PromptMemo, 'onScreen'>;
+
+const MAX_SCREEN_TEXT = 16 * 1024;
+const text = maybe(z.string());
+const replacementSchema = z.object({ old_string: z.string(), new_string: z.string(), replace_all: maybe(z.boolean()) });
+const questionsSchema = z
+  .array(
+    z.object({
+      question: z.string(),
+      header: text,
+      multiSelect: maybe(z.boolean()),
+      options: z._default(z.array(z.object({ label: z.string(), description: text })), []),
+    }),
+  )
+  .check(z.minLength(1));
+
+export function dialogContent(detail: string): AskContent {
+  return { kind: 'dialog', title: 'A dialog is open', verb: 'has a dialog open', detail, format: 'text' };
+}
+
+export function unreadableRequest(detail: string): Request {
+  return { content: dialogContent(detail), offers: [], memo: { from: 'PermissionRequest' } };
+}
+
+export function elicitationRequest(event: HookEvent): Request {
+  const { mcp_server_name: server = 'An MCP server', message = '', url, requested_schema: schema } = event;
+  const content = formContent({ server, message, url, schema });
+  return { content, offers: content.fields || content.link ? ['accept', 'deny'] : [], memo: { from: 'Elicitation' } };
+}
+
+export function permissionRequest(event: HookEvent): Request {
+  const { tool_name: tool, tool_input: input } = event;
+  if (!tool || !input) return unreadableRequest('Claude Code asks for a permission that could not be read.');
+  const memo: PromptMemo = { from: 'PermissionRequest', call: nameOfCall(tool, input) };
+  if (tool === 'AskUserQuestion') return questionRequest(input, memo);
+  if (tool === 'ExitPlanMode') return planRequest(input, memo);
+
+  const { onScreen, ...shown } = showCall(tool, input);
+  const { grants, suggestions } = readGrants(event.permission_suggestions);
+  return {
+    content: { ...shown, kind: 'permission', folder: event.cwd, grants },
+    offers: grants.length > 0 ? ['approve', 'always', 'deny'] : ['approve', 'deny'],
+    memo: { ...memo, suggestions, onScreen },
+  };
+}
+
+function questionRequest(input: Input, memo: PromptMemo): Request {
+  const asked = questionsSchema.safeParse(input.questions).data;
+  if (!asked) return { ...unreadableRequest('Claude Code asks a question that could not be read.'), memo };
+  const questions = asked.map(({ question, header, options, multiSelect = false }) => ({
+    text: question,
+    header,
+    options,
+    multiple: multiSelect,
+    freeText: true,
+  }));
+  const detail = questions.map((question) => question.text).join('\n');
+  return {
+    content: { kind: 'question', title: 'Answer a question', verb: 'asks', detail, format: 'text', questions },
+    offers: ['choose', 'deny'],
+    memo: { ...memo, input },
+  };
+}
+
+function planRequest(input: Input, memo: PromptMemo): Request {
+  if (typeof input.plan !== 'string') return { ...unreadableRequest('Claude Code wants to leave plan mode.'), memo };
+  return {
+    content: { kind: 'plan', title: 'Review a plan', verb: 'has a plan', detail: input.plan, format: 'markdown' },
+    offers: ['approve', 'accept-edits', 'deny'],
+    memo: { ...memo, input },
+  };
+}
+
+function showCall(tool: string, input: Input): Shown {
+  const field = (name: string): string | undefined => text.parse(input[name]);
+  const [command, path, url, written] = [field('command'), field('file_path'), field('url'), field('content')];
+  const pieces = (...parts: string[]): Pick<Shown, 'onScreen'> => ({ onScreen: { pieces: parts.map(squash) } });
+
+  if (['Bash', 'PowerShell', 'Monitor'].includes(tool) && command !== undefined) {
+    return {
+      title: 'Run a command',
+      verb: 'wants to run',
+      detail: command,
+      format: 'command',
+      description: field('description'),
+      notes: input.dangerouslyDisableSandbox ? ['Runs outside the sandbox'] : undefined,
+      onScreen: command.length < MAX_SCREEN_TEXT ? { body: squash(command) } : undefined,
+    };
+  }
+  const edits = z.array(replacementSchema).safeParse(tool === 'Edit' ? [input] : input.edits).data;
+  if (['Edit', 'MultiEdit'].includes(tool) && path && edits) {
+    return {
+      title: 'Edit a file',
+      verb: 'wants to edit',
+      path,
+      format: 'diff',
+      ...showEdits(path, edits),
+      ...pieces(basename(path)),
+    };
+  }
+  if (tool === 'Write' && path && written !== undefined) {
+    const notes = existsSync(path) ? ['Replaces the file that is there'] : undefined;
+    return {
+      title: 'Write a file',
+      verb: 'wants to write',
+      path,
+      detail: written,
+      format: 'code',
+      notes,
+      ...pieces(basename(path)),
+    };
+  }
+  if (tool === 'Read' && path) {
+    return {
+      title: 'Read a file',
+      verb: 'wants to read',
+      detail: path,
+      format: 'code',
+      ...pieces(`${basename(path)})`),
+    };
+  }
+  if (tool === 'WebFetch' && url) {
+    return {
+      title: 'Fetch a page',
+      verb: 'wants to fetch',
+      detail: url,
+      format: 'code',
+      description: field('prompt'),
+      ...pieces(url),
+    };
+  }
+  const name = tool.replace(/^mcp__(.+?)__/, '$1: ');
+  const values = Object.values(input).filter((value) => typeof value === 'string');
+  return {
+    title: 'Use a tool',
+    verb: 'wants to use',
+    detail: `${name}\n${JSON.stringify(input, null, 2)}`,
+    format: 'code',
+    path: field('notebook_path'),
+    ...pieces(name.replace(/^.*: /, ''), ...values.map((value) => value.split(/["\\\n]/, 1)[0]?.slice(0, 30) ?? '')),
+  };
+}
+
+function showEdits(path: string, edits: z.infer<typeof replacementSchema>[]): Pick<Shown, 'detail' | 'notes'> {
+  const replacements = edits.map((edit) => ({
+    before: edit.old_string,
+    after: edit.new_string,
+    everywhere: edit.replace_all === true,
+  }));
+  const inFile = diffInFile(path, replacements);
+  if (inFile !== undefined) return { detail: inFile };
+  const ended = (piece: string): string => piece && `${piece}\n`;
+  return {
+    detail: replacements.map(({ before, after }) => diffOf(ended(before), ended(after))).join('\n'),
+    notes: replacements.some(({ everywhere }) => everywhere) ? ['Replaces every occurrence'] : undefined,
+  };
+}

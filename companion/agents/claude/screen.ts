@@ -1,0 +1,159 @@
+import { stripVTControlCharacters } from 'node:util';
+import type { AnswerType } from '../../../shared/answer.ts';
+import type { AskContent } from '../../../shared/model.ts';
+import { type MenuOption, optionLabelled, readMenu, squash } from '../menu.ts';
+
+/** A dialog as Claude Code draws it: a rule, a heading, a body between dashed rules, a question, options. */
+export interface Dialog {
+  kind: 'permission' | 'plan' | 'question';
+  heading: string[];
+  body: string;
+  /** Its top is off the screen. */
+  clipped: boolean;
+  question: string;
+  options: MenuOption[];
+  footer: string;
+  /** The same for as long as the same dialog shows, wherever its cursor is. */
+  signature: string;
+}
+
+export const LABELS = {
+  permission: { approve: /^Yes$/, deny: /^No\b/ },
+  plan: { approve: /^Yes, manually approve edits$/, deny: /^Tell Claude what to change/ },
+};
+
+// A rule is drawn from the first column. Text inside a dialog is indented, so it cannot pass for one.
+const isRule = (line: string): boolean => /^[─▔]{8}/.test(line);
+const isDashed = (line: string): boolean => /^(╌{8,}| {2}╌{8,})\s*$/.test(line);
+const tidy = (lines: string[]): string[] => lines.map((line) => line.trim()).filter(Boolean);
+
+export function readDialog(screen: string): Dialog | undefined {
+  const lines = screen.trimEnd().split('\n');
+  const menu = readMenu(lines);
+  if (!menu) return undefined;
+  const below = lines.slice(menu.line + 1);
+  // An input box underneath means that this list is only something that was said.
+  if (below.some((line) => line.startsWith('❯'))) return undefined;
+  const top = lines.slice(0, menu.line).findLastIndex(isRule);
+  const above = lines.slice(top + 1, menu.line);
+  const [first, last] = [above.findIndex(isDashed), above.findLastIndex(isDashed)];
+  const clipped = top < 0;
+  const boxed = last > first || (clipped && last >= 0);
+  const heading = tidy(boxed ? above.slice(0, Math.max(last > first ? first : 0, 0)) : above.slice(0, 1));
+  const bodyLines = boxed ? above.slice(last > first ? first + 1 : 0, last) : tidy(above.slice(1, -1));
+  const question = tidy(boxed ? above.slice(last + 1).filter((line) => !line.includes('────')) : above.slice(1)).join(
+    ' ',
+  );
+  const body = bodyLines.map((line) => line.replace(/^ (│ )?/, '').trimEnd()).join('\n');
+  const { options } = menu;
+  const kind = kindOf(heading, options);
+  if (!kind) return undefined;
+  const signature = squash(
+    kind === 'question'
+      ? question +
+          options
+            .map(({ label }) => label)
+            .slice(0, -1)
+            .join('')
+      : body + question,
+  );
+  return { kind, heading, body, clipped, question, options, footer: tidy(below).join(' '), signature };
+}
+
+function kindOf(heading: string[], options: MenuOption[]): Dialog['kind'] | undefined {
+  if (optionLabelled(options, LABELS.plan.approve)) return 'plan';
+  // Several questions have tabs and a Submit, and multiple choice has boxes: no single key answers those.
+  if (options.some(({ label }) => label.startsWith('Type something'))) {
+    return /\bSubmit\b/.test(heading.join(' ')) || options.some(({ label }) => /^\[.\]/.test(label))
+      ? undefined
+      : 'question';
+  }
+  return optionLabelled(options, LABELS.permission.approve) && optionLabelled(options, LABELS.permission.deny)
+    ? 'permission'
+    : undefined;
+}
+
+/** The ask for a dialog that only the screen has reported. Nothing if part of it is out of sight. */
+export function askFromDialog(dialog: Dialog): { content: AskContent; offers: AnswerType[] } | undefined {
+  const { kind, heading, body, question, options } = dialog;
+  if (dialog.clipped || /\d+ more lines?/.test(dialog.footer)) return undefined;
+  if (kind === 'plan') {
+    const content: AskContent = {
+      kind,
+      title: 'Review a plan',
+      verb: 'has a plan',
+      detail: body,
+      format: 'screen',
+      fromScreen: true,
+    };
+    return { content, offers: ['approve', 'deny'] };
+  }
+  if (kind === 'question') {
+    const choices = options.slice(
+      0,
+      options.findIndex(({ label }) => label.startsWith('Type something')),
+    );
+    const questions = [
+      {
+        text: question,
+        options: choices.map(({ label, more }) => ({ label, description: more })),
+        multiple: false,
+        freeText: false,
+      },
+    ];
+    return {
+      content: {
+        kind,
+        title: 'Answer a question',
+        verb: 'asks',
+        detail: question,
+        format: 'text',
+        questions,
+        fromScreen: true,
+      },
+      offers: ['choose'],
+    };
+  }
+  const shown: Omit<AskContent, 'kind'> = heading[0]?.startsWith('Bash')
+    ? {
+        title: 'Run a command',
+        verb: 'wants to run',
+        detail: body,
+        format: 'command',
+        notes: heading.join(' ').includes('unsandboxed') ? ['Runs outside the sandbox'] : undefined,
+      }
+    : {
+        title: heading[0] ?? 'Permission',
+        verb: 'asks for permission',
+        detail: [...heading, body].join('\n'),
+        format: 'screen',
+      };
+  return { content: { ...shown, kind, fromScreen: true }, offers: ['approve', 'deny'] };
+}
+
+/** The dialog's own lines, or the foot of the screen where it has no rule above it. */
+export function dialogText(screen: string): string {
+  const lines = screen.trimEnd().split('\n');
+  const top = lines.slice(0, -2).findLastIndex(isRule);
+  return lines
+    .slice(top < 0 ? -20 : top + 1)
+    .join('\n')
+    .trimEnd();
+}
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a suggestion is told from a draft by its dim style alone
+const SUGGESTION = /(?:\x1b\[7m[^\x1b]*(?:\x1b\[(?!0?;?2m)[\d;]*m)*)?\x1b\[(?:0;)?2m.*/; // oxlint-disable-line no-control-regex
+
+/** The plain prompt at the foot of a styled capture. Nothing if anything else has the keyboard. */
+export function readInputBox(styled: string): { draft: string; hasStash: boolean } | undefined {
+  const styledLines = styled.trimEnd().split('\n');
+  const lines = styledLines.map((line) => stripVTControlCharacters(line));
+  const bottom = lines.findLastIndex(isRule);
+  const top = lines.slice(0, Math.max(bottom, 0)).findLastIndex(isRule);
+  if (top < 0 || !lines[top + 1]?.startsWith('❯')) return undefined;
+  if (/-- (NORMAL|VISUAL)|search prompts/i.test(lines.slice(bottom).join(' '))) return undefined;
+  const typed = styledLines
+    .slice(top + 1, bottom)
+    .map((line) => stripVTControlCharacters(line.replace(SUGGESTION, '')));
+  return { draft: typed.join('\n').slice(1).trim(), hasStash: /\bstashed\b/.test(lines[top - 1] ?? '') };
+}

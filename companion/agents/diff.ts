@@ -1,0 +1,37 @@
+import { readFileSync, statSync } from 'node:fs';
+import { structuredPatch } from 'diff';
+import { attempt } from '../host/files.ts';
+
+const MAX_FILE_BYTES = 2 * 1024 * 1024;
+const MAX_CHANGED_LINES = 1000;
+
+export interface Replacement {
+  before: string;
+  after: string;
+  everywhere: boolean;
+}
+
+/** Hunks in unified form, without the two file-name lines. */
+export function diffOf(before: string, after: string): string {
+  const patch = structuredPatch('', '', before, after, '', '', { context: 3, maxEditLength: MAX_CHANGED_LINES });
+  const marked = (mark: string, text: string): string[] => text.split('\n').map((line) => mark + line);
+  if (!patch) return [...marked('-', before), ...marked('+', after)].join('\n');
+  return patch.hunks
+    .flatMap((hunk) => [`@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`, ...hunk.lines])
+    .join('\n');
+}
+
+/** What the replacements would do to the file. Nothing if it cannot be read, or they do not apply to it. */
+export function diffInFile(path: string, replacements: Replacement[]): string | undefined {
+  const stats = attempt(() => statSync(path));
+  const original =
+    stats?.isFile() && stats.size <= MAX_FILE_BYTES ? attempt(() => readFileSync(path, 'utf8')) : undefined;
+  if (original === undefined) return undefined;
+  const before = original.replaceAll('\r\n', '\n');
+  let after = before;
+  for (const replacement of replacements) {
+    if (!replacement.before || !after.includes(replacement.before)) return undefined;
+    after = after[replacement.everywhere ? 'replaceAll' : 'replace'](replacement.before, () => replacement.after);
+  }
+  return diffOf(before, after);
+}

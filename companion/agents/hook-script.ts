@@ -1,0 +1,39 @@
+import { readIfPresent, writeAtomically } from '../host/files.ts';
+import type { Home } from '../host/home.ts';
+import { shellQuote } from '../host/run.ts';
+import template from './hook.sh?raw';
+import client from './hook-client.mjs?raw';
+
+/** What the script passes on from the agent's environment. */
+const PASSED_VARIABLES = [
+  'CLAUDE_PID',
+  'CLAUDE_PROJECT_DIR',
+  'CLAUDE_CONFIG_DIR',
+  'CLAUDE_CODE_SESSION_ID',
+  'CLAUDE_CODE_ENTRYPOINT',
+  'CLAUDE_CODE_SESSION_ATTENDED',
+  'CLAUDE_CODE_MESSAGING_SOCKET',
+];
+
+/** The script lives in the data folder and names nothing in the checkout, so wiring survives a move or an upgrade. */
+export function installHookScript(home: Home): void {
+  const fills: Record<string, string> = {
+    SOCKET: shellQuote(home.socket),
+    NODE: shellQuote(process.execPath),
+    CLIENT: shellQuote(home.hookClient),
+    HEADERS: PASSED_VARIABLES.map((name) => `\\\n  -H "X-Env-${name}: $${name}"`).join(' '),
+  };
+  const script = template.replace(/@([A-Z]+)@/g, (mark, name: string) => fills[name] ?? mark);
+  if (readIfPresent(home.hookClient) !== client) writeAtomically(home.hookClient, client, 0o600);
+  if (readIfPresent(home.hookScript) !== script) writeAtomically(home.hookScript, script, 0o700);
+}
+
+/** A shell command that runs the script, and is silent once the script is gone. */
+export function hookCommand(script: string, ...args: string[]): string {
+  const path = shellQuote(script);
+  return `[ -x ${path} ] && exec ${path} ${args.join(' ')}; exit 0`;
+}
+
+export function isOurHookCommand(command: unknown): boolean {
+  return typeof command === 'string' && /^\[ -x .*\/needsyou-hook'? \] && exec /.test(command);
+}

@@ -1,0 +1,37 @@
+#!/bin/sh
+# Passes an agent's hook event to the needsyou companion. Written by needsyou; changes are overwritten.
+# Usage: needsyou-hook AGENT EVENT [SECONDS] < event
+# Whatever goes wrong, it prints nothing and exits 0, so that the agent behaves as if it were not there.
+exec 2>/dev/null
+socket=@SOCKET@
+[ -S "$socket" ] && [ -O "$socket" ] || exit 0
+# These two run Claude Code's hooks as well as their own.
+[ "$1" = claude ] && [ -n "$GROK_HOOK_EVENT$CURSOR_VERSION" ] && exit 0
+
+if command -v curl >/dev/null; then
+  call() { curl -q -s -f --noproxy '*' --unix-socket "$socket" -H Expect: "$@"; }
+else
+  call() { @NODE@ @CLIENT@ --unix-socket "$socket" "$@"; }
+fi
+
+ticket=$(call --max-time "${3:-1}" --data-binary @- -H "X-Env-Parent: $PPID" @HEADERS@ "http://localhost/hook/$1/$2") || exit 0
+
+case $ticket in
+  # The terminal shows its own dialog meanwhile, so a companion that has gone can be waited for.
+  shown\ *) tries=600 patience= ;;
+  # It shows nothing, so one that has gone or frozen is soon given up.
+  hidden\ *) tries=5 patience='--speed-limit 1 --speed-time 3' ;;
+  *) exit 0 ;;
+esac
+
+while [ "$tries" -gt 0 ] && [ -O "$socket" -o ! -e "$socket" ] && kill -0 "$PPID"; do
+  output=$(call $patience "http://localhost/wait/$1/${ticket#* }/${ticket%% *}")
+  case $? in
+    # The companion keeps the line alive with spaces.
+    0) printf %s "${output#"${output%%[! ]*}"}"; exit 0 ;;
+    22 | 28) exit 0 ;;
+  esac
+  tries=$((tries - 1))
+  sleep 1
+done
+exit 0
