@@ -1,0 +1,46 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { nodeHTTPRequestHandler } from '@trpc/server/adapters/node-http';
+import { LIMITS } from '../../shared/limits.ts';
+import { appRouter } from './router.ts';
+import type { Context } from './trpc.ts';
+
+export const API_PREFIX = '/trpc/';
+
+export const pathOf = (request: IncomingMessage): string => request.url?.split('?', 1)[0] ?? '/';
+
+export function respond(response: ServerResponse, status: number, text: string): void {
+  response.writeHead(status, { 'content-type': 'text/plain; charset=utf-8' }).end(text);
+}
+
+/** The body as text; nothing if it is over the limit, in which case the rest is read and thrown away. */
+export async function readBody(request: IncomingMessage, maxBytes: number): Promise<string | undefined> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of request) {
+    size += chunk.length;
+    if (size <= maxBytes) chunks.push(chunk);
+  }
+  return size <= maxBytes ? Buffer.concat(chunks).toString() : undefined;
+}
+
+export async function handleApi(response: ServerResponse, context: Context): Promise<void> {
+  const { request, log } = context;
+  if (Number(request.headers['content-length']) > LIMITS.apiRequestBytes) {
+    respond(response, 413, 'An API request can be at most 1 MiB.');
+    return;
+  }
+  response.setHeader('cache-control', 'no-store');
+  await nodeHTTPRequestHandler({
+    router: appRouter,
+    req: request,
+    res: response,
+    path: pathOf(request).slice(API_PREFIX.length),
+    maxBodySize: LIMITS.apiRequestBytes,
+    // A batch could make many guesses, or much work, out of one request.
+    allowBatching: false,
+    createContext: () => context,
+    onError: ({ error, path }) => {
+      if (error.code === 'INTERNAL_SERVER_ERROR') log(`${path} failed: ${error.message}`);
+    },
+  });
+}

@@ -1,0 +1,51 @@
+import type { IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { TRPCError } from '@trpc/server';
+import { applyWSSHandler } from '@trpc/server/adapters/ws';
+import { type WebSocket, WebSocketServer } from 'ws';
+import { LIMITS, SECOND } from '../../shared/limits.ts';
+import { CLOSE_NOT_PAIRED } from '../../shared/live.ts';
+import { appRouter } from './router.ts';
+import type { Context, Services } from './trpc.ts';
+
+const CREDENTIAL_DEADLINE = 5 * SECOND;
+const MAX_UNSENT_BYTES = 8 * 1024 * 1024;
+
+/** The WebSockets. Each gives its credential in its first message, since a URL would end up in logs. */
+export class LiveSockets {
+  private readonly server = new WebSocketServer({ noServer: true, maxPayload: LIMITS.apiRequestBytes });
+  private readonly deviceOf = new WeakMap<WebSocket, string>();
+
+  constructor(services: Services) {
+    applyWSSHandler({
+      wss: this.server,
+      router: appRouter,
+      keepAlive: { enabled: true, pingMs: 30 * SECOND, pongWaitMs: 10 * SECOND },
+      createContext: ({ req: request, res: socket, info }): Context => {
+        const token = info.connectionParams?.token;
+        const deviceId = typeof token === 'string' ? services.devices.identify(token) : undefined;
+        if (!deviceId) {
+          socket.close(CLOSE_NOT_PAIRED);
+          throw new TRPCError({ code: 'UNAUTHORIZED' });
+        }
+        this.deviceOf.set(socket, deviceId);
+        return { ...services, request, overSocket: false, deviceId };
+      },
+    });
+    services.devices.on('removed', (deviceId) => {
+      for (const socket of this.server.clients)
+        if (this.deviceOf.get(socket) === deviceId) socket.close(CLOSE_NOT_PAIRED);
+    });
+  }
+
+  accept(request: IncomingMessage, stream: Duplex, head: Buffer): void {
+    this.server.handleUpgrade(request, stream, head, (socket) => {
+      // A client that has stopped reading starts again from a snapshot, so nothing is kept for it.
+      const check = setInterval(() => {
+        if (!this.deviceOf.has(socket) || socket.bufferedAmount > MAX_UNSENT_BYTES) socket.terminate();
+      }, CREDENTIAL_DEADLINE);
+      socket.on('close', () => clearInterval(check)).on('error', () => socket.terminate());
+      this.server.emit('connection', socket, request);
+    });
+  }
+}

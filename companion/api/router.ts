@@ -1,0 +1,35 @@
+import { alertsRouter } from './routers/alerts.ts';
+import { askRouter, sessionRouter } from './routers/asks.ts';
+import { devicesRouter, pairRouter } from './routers/devices.ts';
+import { live, windowRouter } from './routers/live.ts';
+import { pushRouter } from './routers/push.ts';
+import { presenceRouter, settingsRouter, webhookRouter } from './routers/settings.ts';
+import { commandLineOnly, router, trusted } from './trpc.ts';
+
+export const appRouter = router({
+  status: trusted.query(({ ctx }) => ctx.engine.status()),
+  live,
+  ask: askRouter,
+  session: sessionRouter,
+  alerts: alertsRouter,
+  window: windowRouter,
+  pair: pairRouter,
+  devices: devicesRouter,
+  push: pushRouter,
+  settings: settingsRouter,
+  presence: presenceRouter,
+  webhook: webhookRouter,
+  companion: {
+    info: commandLineOnly.query(({ ctx: { addresses } }) => ({
+      pid: process.pid,
+      loopback: addresses.loopback,
+      https: addresses.https,
+    })),
+    stop: commandLineOnly.mutation(({ ctx }) => {
+      // After this reply has gone out.
+      setTimeout(ctx.stop, 20);
+    }),
+  },
+});
+
+export type AppRouter = typeof appRouter;

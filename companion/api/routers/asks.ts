@@ -1,0 +1,25 @@
+import * as z from 'zod/mini';
+import { answerSchema, replyText } from '../../../shared/answer.ts';
+import { MINUTE } from '../../../shared/limits.ts';
+import { router, trusted } from '../trpc.ts';
+import { id } from './inputs.ts';
+
+export const askRouter = router({
+  get: trusted.input(z.object({ id })).query(({ ctx, input }) => ctx.engine.views.wholeAsk(input.id)),
+  answer: trusted
+    .input(z.object({ id, answer: answerSchema }))
+    .mutation(({ ctx, input }) => ctx.engine.answering.answer(input.id, input.answer, ctx.answerer)),
+});
+
+const muteMinutes = z.union([z.number().check(z.positive(), z.lte(525_600)), z.enum(['on', 'off'])]);
+
+export const sessionRouter = router({
+  get: trusted.input(z.object({ id })).query(({ ctx, input }) => ctx.engine.views.sessionDetail(input.id)),
+  reply: trusted
+    .input(z.object({ id, text: replyText }))
+    .mutation(({ ctx, input }) => ctx.engine.answering.reply(input.id, input.text, ctx.answerer)),
+  opened: trusted.input(z.object({ id })).mutation(({ ctx, input }) => ctx.engine.noteOpened(input.id)),
+  mute: trusted.input(z.object({ id, mute: muteMinutes })).mutation(({ ctx, input: { id, mute } }) => {
+    ctx.engine.mute(id, mute === 'off' ? undefined : mute === 'on' ? 'unmuted' : Date.now() + mute * MINUTE);
+  }),
+});

@@ -1,0 +1,41 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod/mini';
+import { SECOND } from '../../../shared/limits.ts';
+import { checkSubscription } from '../../channels/web-push.ts';
+import { testNotice } from '../../core/alerts/notice.ts';
+import { deviceOnly, router } from '../trpc.ts';
+
+const TIME_TO_LOCK_THE_PHONE = 5 * SECOND;
+
+const key = z.string().check(z.maxLength(200));
+const subscription = z.object({
+  endpoint: z.string().check(z.maxLength(4096)),
+  keys: z.object({ p256dh: key, auth: key }),
+});
+
+export const pushRouter = router({
+  key: deviceOnly.query(({ ctx }) => ctx.vapidPublicKey),
+  subscribe: deviceOnly.input(subscription).mutation(({ ctx: { devices, device, preferences }, input }) => {
+    checkSubscription(input, preferences.current);
+    // A browser that has paired again would otherwise be told everything twice.
+    for (const other of devices.all()) {
+      if (other.id !== device.id && other.subscription?.endpoint === input.endpoint)
+        devices.update(other.id, { subscription: undefined });
+    }
+    devices.update(device.id, { subscription: input });
+  }),
+  unsubscribe: deviceOnly.mutation(({ ctx }) => ctx.devices.update(ctx.device.id, { subscription: undefined })),
+  test: deviceOnly.mutation(async ({ ctx: { devices, device, browsers, machine } }) => {
+    devices.update(device.id, { test: { at: Date.now() } });
+    await sleep(TIME_TO_LOCK_THE_PHONE);
+    const notice = testNotice(machine, Date.now(), 'Press a button, and the app will say which one came back.');
+    const now = devices.get(device.id);
+    const result = now?.subscription ? await browsers.push(now, notice) : now && (await browsers.banner(now, notice));
+    return { ok: result?.ok === true, text: result?.text ?? 'notifications are not enabled on this device.' };
+  }),
+  testAnswered: deviceOnly
+    .input(z.object({ button: z.enum(['approve', 'deny', 'tap']) }))
+    .mutation(({ ctx, input }) =>
+      ctx.devices.update(ctx.device.id, { test: { at: Date.now(), button: input.button } }),
+    ),
+});

@@ -1,0 +1,38 @@
+import * as z from 'zod/mini';
+import { WEBHOOK_KINDS } from '../../../shared/alerts.ts';
+import { testNotice } from '../../core/alerts/notice.ts';
+import { router, trusted } from '../trpc.ts';
+
+export const settingsRouter = router({
+  get: trusted.query(({ ctx }) => ctx.preferences.current),
+  update: trusted.input(z.record(z.string(), z.unknown())).mutation(({ ctx, input }) => ctx.preferences.update(input)),
+});
+
+export const presenceRouter = router({
+  override: trusted.input(z.enum(['desk', 'away', 'auto'])).mutation(({ ctx: { engine }, input }) => {
+    engine.presence.setOverride(input);
+    return engine.presence.current;
+  }),
+});
+
+export const webhookRouter = router({
+  get: trusted.query(({ ctx }) => ({
+    webhook: ctx.webhook.summary(),
+    status: ctx.store.get('webhookStatus') ?? undefined,
+  })),
+  set: trusted
+    .input(z.object({ kind: z.enum(WEBHOOK_KINDS), url: z.optional(z.string().check(z.maxLength(4096))) }))
+    .mutation(async ({ ctx: { webhook, preferences }, input }) => {
+      await webhook.save(input.kind, input.url);
+      if (input.url !== undefined) preferences.update({ webhookEnabled: true });
+      return webhook.summary();
+    }),
+  remove: trusted.mutation(({ ctx }) => {
+    ctx.webhook.remove();
+    ctx.preferences.update({ webhookEnabled: false });
+  }),
+  test: trusted.mutation(async ({ ctx }) => {
+    const { ok, text } = await ctx.webhook.send('test', testNotice(ctx.machine, Date.now(), 'The webhook works.'));
+    return { ok, text };
+  }),
+});

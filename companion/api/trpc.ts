@@ -1,0 +1,81 @@
+import type { IncomingMessage } from 'node:http';
+import { initTRPC, TRPCError } from '@trpc/server';
+import { $ZodError } from 'zod/v4/core';
+import { ERRORS, Refusal } from '../../shared/errors.ts';
+import type { Browsers } from '../channels/browsers.ts';
+import type { Webhook } from '../channels/webhook/webhook.ts';
+import type { Answerer } from '../core/answers.ts';
+import type { DeviceRecord } from '../core/devices.ts';
+import type { Devices } from '../engine/devices.ts';
+import type { Engine } from '../engine/engine.ts';
+import type { Preferences } from '../engine/preferences.ts';
+import type { Windows } from '../engine/windows.ts';
+import type { Log } from '../host/log.ts';
+import type { Store } from '../store/store.ts';
+import type { Addresses } from './addresses.ts';
+
+/** The parts of the companion that requests can reach. */
+export interface Services {
+  machine: string;
+  engine: Engine;
+  store: Store;
+  preferences: Preferences;
+  devices: Devices;
+  windows: Windows;
+  browsers: Browsers;
+  webhook: Webhook;
+  addresses: Addresses;
+  vapidPublicKey: string;
+  log: Log;
+  stop(): void;
+}
+
+export interface Context extends Services {
+  request: IncomingMessage;
+  /** The request came over the Unix socket, which only this user can open. */
+  overSocket: boolean;
+  deviceId?: string;
+}
+
+const t = initTRPC.context<Context>().create({
+  isDev: false,
+  errorFormatter({ shape, error: { cause } }) {
+    const issue = cause instanceof $ZodError ? cause.issues[0] : undefined;
+    const message = issue
+      ? issue.code === 'custom'
+        ? issue.message
+        : `${issue.path.join('.') || 'The input'} is not valid.`
+      : shape.message;
+    const refusal = cause instanceof Refusal ? cause.code : issue && 'bad-input';
+    return { ...shape, message, data: { ...shape.data, refusal } };
+  },
+});
+
+export const router = t.router;
+
+/** Open to anyone who reaches the port. Only pairing may use it. */
+export const anyone = t.procedure.use(async ({ next }) => {
+  const result = await next();
+  const cause = result.ok ? undefined : result.error.cause;
+  if (cause instanceof Refusal) throw new TRPCError({ code: ERRORS[cause.code], message: cause.message, cause });
+  return result;
+});
+
+/** For a paired device or the command line. The device is looked up on each call, so that a removal holds at once. */
+export const trusted = anyone.use(({ ctx, next }) => {
+  const device: DeviceRecord | undefined = ctx.deviceId ? ctx.devices.get(ctx.deviceId) : undefined;
+  if (!device && !ctx.overSocket)
+    throw new Refusal('not-paired', 'This browser is not paired. On the machine, run: needsyou pair');
+  const answerer: Answerer = device ? { by: device.name, deviceId: device.id } : { by: 'the command line' };
+  return next({ ctx: { device, answerer } });
+});
+
+export const deviceOnly = trusted.use(({ ctx: { device }, next }) => {
+  if (!device) throw new Refusal('wrong-caller', 'Only a paired browser can do this.');
+  return next({ ctx: { device } });
+});
+
+export const commandLineOnly = trusted.use(({ ctx, next }) => {
+  if (!ctx.overSocket) throw new Refusal('wrong-caller', 'Only the command line can do this.');
+  return next();
+});

@@ -1,0 +1,86 @@
+import type { IncomingMessage, Server, ServerResponse } from 'node:http';
+import sirv from 'sirv';
+import { messageOf } from '../../shared/errors.ts';
+import { API_PREFIX, handleApi, pathOf, readBody, respond } from './http.ts';
+import { LiveSockets } from './live-sockets.ts';
+import type { Services } from './trpc.ts';
+
+const MAX_TOKEN_BYTES = 256;
+
+/** Why a request may not even try its credential, if there is a reason. Its address and Host prove nothing. */
+function turnAway({ headers }: IncomingMessage, { addresses }: Services): string | undefined {
+  if (headers['tailscale-funnel-request'] !== undefined) return 'needsyou is not served through Funnel.';
+  if (headers.origin === undefined || addresses.own.includes(headers.origin)) return undefined;
+  return 'This request comes from another origin. Behind your own proxy, start needsyou with --public-url.';
+}
+
+function securityHeaders({ addresses }: Services): Map<string, string> {
+  const sockets = addresses.own.map((origin) => origin.replace('http', 'ws')).join(' ');
+  const policy = `default-src 'self'; connect-src 'self' ${sockets}; object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'`;
+  return new Map([
+    ['content-security-policy', policy],
+    ['x-frame-options', 'DENY'],
+    ['x-content-type-options', 'nosniff'],
+    ['referrer-policy', 'same-origin'],
+    ['cross-origin-resource-policy', 'same-origin'],
+  ]);
+}
+
+/** The web port: the app's files, the API for paired devices, and webhook buttons. */
+export function serveWeb(server: Server, services: Services, appFolder: string): void {
+  // `dev` looks at the disk on each request, so that a rebuild under a running companion breaks nothing.
+  const files = sirv(appFolder, { dev: true, etag: true, single: true });
+  const sockets = new LiveSockets(services);
+
+  async function route(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    response.setHeaders(securityHeaders(services));
+    const path = pathOf(request);
+    const refusal = turnAway(request, services);
+    if (refusal) return respond(response, 403, refusal);
+    if (path === '/button') return pressButton(request, response, services);
+    if (path.startsWith(API_PREFIX)) {
+      const token = /^Bearer (\S+)$/.exec(request.headers.authorization ?? '')?.[1];
+      return handleApi(response, {
+        ...services,
+        request,
+        overSocket: false,
+        deviceId: token && services.devices.identify(token),
+      });
+    }
+    if (request.method !== 'GET' && request.method !== 'HEAD')
+      return respond(response, 405, 'Only GET is served here.');
+    response.setHeader('cache-control', path.startsWith('/assets/') ? 'max-age=31536000, immutable' : 'no-cache');
+    return files(request, response, () => respond(response.setHeader('cache-control', 'no-store'), 404, 'Not found.'));
+  }
+
+  server.on('request', (request, response) => {
+    route(request, response).catch((error: unknown) => {
+      services.log(`a web request failed: ${messageOf(error)}`);
+      response.destroy();
+    });
+  });
+  server.on('upgrade', (request, socket, head) => {
+    socket.on('error', () => socket.destroy());
+    if (turnAway(request, services) || pathOf(request) !== '/trpc')
+      socket.end('HTTP/1.1 403 Forbidden\r\nconnection: close\r\n\r\n');
+    else sockets.accept(request, socket, head);
+  });
+}
+
+/** A webhook's button. Link previewers fetch URLs, so only a POST can answer. */
+async function pressButton(
+  request: IncomingMessage,
+  response: ServerResponse,
+  { store, engine, preferences }: Services,
+): Promise<void> {
+  if (request.method !== 'POST')
+    return respond(response.setHeader('allow', 'POST'), 405, 'A button answers by POST only.');
+  const token = await readBody(request, MAX_TOKEN_BYTES);
+  const ticket = token && store.credentials.redeem('answer', token, Date.now());
+  if (!ticket || preferences.current.lockScreen === 'off')
+    return respond(response, 401, 'This button has been used, or is no longer good.');
+  const outcome = await engine.answering.answer(ticket.askId, { type: ticket.answer }, { by: ticket.by });
+  // The sender shows success for any 2xx.
+  const status = outcome.outcome === 'delivered' ? 200 : outcome.outcome === 'failed' ? 502 : 409;
+  response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(outcome));
+}

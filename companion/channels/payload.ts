@@ -1,0 +1,63 @@
+import { closingText } from '../../shared/outcomes.ts';
+import type { NotificationData, PushPayload } from '../../shared/push.ts';
+import type { Settings } from '../../shared/settings.ts';
+import { cutBytes } from '../../shared/text.ts';
+import { buttonsFor, type Notice, withoutDetails } from '../core/alerts/notice.ts';
+import type { DeviceRecord } from '../core/devices.ts';
+
+/** With these bounds a payload stays under the 3,993 bytes that a push can carry. */
+const MAX_TITLE_BYTES = 400;
+const MAX_BODY_BYTES = 900;
+const MAX_OPEN_TAGS = 40;
+
+export const HIDDEN_DIALOG_NOTE = 'The terminal shows it once you press a key there.';
+
+/** A notice in the words of a lock screen or a desktop banner. */
+export function forScreen(notice: Notice, settings: Settings, onDesktop: boolean): Notice {
+  const shown = settings.lockScreenDetails ? notice : withoutDetails(notice);
+  const title = cutBytes(shown.title, MAX_TITLE_BYTES);
+  return {
+    ...shown,
+    title: onDesktop ? `${title} · ${notice.machine}` : title,
+    body: cutBytes(shown.body, MAX_BODY_BYTES),
+  };
+}
+
+export function payloadFor(notice: Notice, device: DeviceRecord, settings: Settings): PushPayload {
+  const onDesktop = device.kind === 'desktop';
+  const shown = forScreen(notice, settings, onDesktop);
+  const { ask, event, urgency, reminder } = notice;
+  const body = onDesktop && ask?.hiddenInTerminal ? `${shown.body}\n${HIDDEN_DIALOG_NOTE}` : shown.body;
+  const isTest = event === 'test';
+  return envelope({ ...shown, body }, device, {
+    purpose: isTest ? 'test' : 'alert',
+    buttons: isTest ? ['approve', 'deny'] : buttonsFor(shown, settings),
+    sticky: urgency === 'high' || isTest,
+    reminder,
+  });
+}
+
+/** Every push has to show something, so a notification is withdrawn by a silent one that has no buttons. */
+export function withdrawalFor(notice: Notice, device: DeviceRecord, settings: Settings): PushPayload {
+  const closed = notice.ask?.closed;
+  const title = closed ? closingText(closed, notice.ask?.kind) : 'Nothing left to answer';
+  const body = closed && settings.lockScreenDetails ? cutBytes(notice.title, MAX_TITLE_BYTES) : '';
+  return envelope({ ...notice, title, body, silent: true }, device, { purpose: 'withdrawal', buttons: [] });
+}
+
+function envelope(notice: Notice, device: DeviceRecord, data: Omit<NotificationData, 'at'>): PushPayload {
+  const { title, body, tag, path, silent = false, ask, open } = notice;
+  const openTags = open && open.tags.length <= MAX_OPEN_TAGS ? open.tags : undefined;
+  return {
+    web_push: 8030,
+    notification: {
+      title,
+      body,
+      navigate: device.origin + path,
+      tag,
+      silent,
+      app_badge: String(open?.count ?? 0),
+      data: { ...data, at: Date.now(), askId: ask?.id, kind: ask?.kind, openTags },
+    },
+  };
+}

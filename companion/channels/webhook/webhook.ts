@@ -1,0 +1,124 @@
+import { rmSync } from 'node:fs';
+import * as z from 'zod/mini';
+import { WEBHOOK_KINDS, type WebhookKind } from '../../../shared/alerts.ts';
+import { Refusal } from '../../../shared/errors.ts';
+import { SECOND } from '../../../shared/limits.ts';
+import type { DeliveryStatus } from '../../../shared/model.ts';
+import type { Settings } from '../../../shared/settings.ts';
+import { buttonsFor, type Notice, withoutDetails } from '../../core/alerts/notice.ts';
+import type { Channel, SendResult, Target } from '../../core/channel.ts';
+import { attempt, readIfPresent, writeAtomically } from '../../host/files.ts';
+import { exchange, failureOf, type Outgoing, resultOf } from '../http.ts';
+import { FORMATS, hasNtfyTopic, type Message, ntfyClear } from './formats.ts';
+import { allowedAddresses, pinnedTo, type Resolver } from './guard.ts';
+
+const savedSchema = z.object({ kind: z.enum(WEBHOOK_KINDS), url: z.string() });
+const LABELS = { approve: 'Approve', deny: 'Deny' } as const;
+
+interface Needs {
+  file: string;
+  resolve: Resolver;
+  settings(): Settings;
+  appUrl(): string;
+  /** A token that is good for this one answer to this one ask. */
+  issueToken(askId: string, answer: keyof typeof LABELS): string;
+  report(status: DeliveryStatus | null): void;
+}
+
+/** All that is ever shown of a webhook. */
+export interface WebhookSummary {
+  kind: WebhookKind;
+  origin: string;
+  fullText: boolean;
+}
+
+/** The one webhook. Its URL is a password: it lives in a file of its own, and leaves this class only in a request. */
+export class Webhook implements Channel {
+  readonly name = 'webhook';
+  private readonly needs: Needs;
+  private saved?: { kind: WebhookKind; url: URL };
+
+  constructor(needs: Needs) {
+    this.needs = needs;
+    this.saved = attempt(() => {
+      const { kind, url } = savedSchema.parse(JSON.parse(readIfPresent(needs.file) ?? ''));
+      return { kind, url: new URL(url) };
+    });
+  }
+
+  summary(): WebhookSummary | undefined {
+    return (
+      this.saved && { kind: this.saved.kind, origin: this.saved.url.origin, fullText: this.isFullText(this.saved.url) }
+    );
+  }
+
+  /** With no `address`, only the kind changes. */
+  async save(kind: WebhookKind, address: string | undefined): Promise<void> {
+    const url = address === undefined ? this.saved?.url : URL.parse(address.trim().replace(/^["'<]|["'>]$/g, ''));
+    if (!url || !['http:', 'https:'].includes(url.protocol))
+      throw new Refusal('bad-input', 'A webhook URL starts with https:// or http://.');
+    if (kind === 'ntfy' && !hasNtfyTopic(url))
+      throw new Refusal('bad-input', 'An ntfy URL ends in its topic, as in https://ntfy.sh/my-topic.');
+    // A name that does not resolve just now is let through: each send checks again.
+    await allowedAddresses(url, (host) => this.needs.resolve(host).catch(() => []));
+    writeAtomically(this.needs.file, JSON.stringify({ kind, url }), 0o600);
+    if (url.href !== this.saved?.url.href) this.needs.report(null);
+    this.saved = { kind, url };
+  }
+
+  remove(): void {
+    rmSync(this.needs.file, { force: true });
+    this.saved = undefined;
+    this.needs.report(null);
+  }
+
+  targets(): Target[] {
+    if (!this.saved || !this.needs.settings().webhookEnabled) return [];
+    const { kind } = this.saved;
+    return [{ id: kind, label: kind, spacingMs: kind === 'slack' ? SECOND : undefined }];
+  }
+
+  async send(_target: string, whole: Notice): Promise<SendResult> {
+    if (!this.saved)
+      throw new Refusal('cannot-proceed', 'No webhook is set. Set one with: needsyou webhook set KIND URL');
+    const { kind, url } = this.saved;
+    const detailed = this.isFullText(url);
+    const notice = detailed ? whole : withoutDetails(whole);
+    const buttons = kind === 'ntfy' && detailed ? this.buttonsOf(notice) : [];
+    const result = await this.post(FORMATS[kind](url, { notice, detailed, appUrl: this.needs.appUrl(), buttons }));
+    this.needs.report({ at: Date.now(), ok: result.ok, text: result.text });
+    return result.ok && kind === 'ntfy' ? { ...result, handle: notice.tag } : result;
+  }
+
+  async withdraw(_target: string, _notice: Notice, handle: string): Promise<SendResult> {
+    return this.saved ? this.post(ntfyClear(this.saved.url, handle)) : { ok: false, text: 'it has been removed.' };
+  }
+
+  // Anyone who guesses a topic on ntfy.sh can read it.
+  private isFullText({ hostname }: URL): boolean {
+    const { webhookText } = this.needs.settings();
+    return webhookText === 'auto' ? !/(^|\.)ntfy\.sh\.?$/.test(hostname) : webhookText === 'full';
+  }
+
+  private buttonsOf(notice: Notice): Message['buttons'] {
+    const { ask } = notice;
+    const answers = buttonsFor(notice, this.needs.settings()).filter(
+      (button) => button === 'approve' || button === 'deny',
+    );
+    return ask
+      ? answers.map((answer) => ({ label: LABELS[answer], token: this.needs.issueToken(ask.id, answer) }))
+      : [];
+  }
+
+  private async post(request: Outgoing): Promise<SendResult> {
+    try {
+      const lookup = pinnedTo(await allowedAddresses(request.url, this.needs.resolve));
+      const reply = await exchange({ ...request, lookup });
+      const discordWait: unknown = attempt(() => JSON.parse(reply.body).retry_after);
+      // The reply's text is left out: an error page may quote the URL.
+      return resultOf(typeof discordWait === 'number' ? { ...reply, retryAfter: String(discordWait) } : reply);
+    } catch (error) {
+      return error instanceof Refusal ? { ok: false, text: `refused: ${error.message}` } : failureOf(error);
+    }
+  }
+}

@@ -1,0 +1,34 @@
+import type { Settings } from '../../../shared/settings.ts';
+import { companion } from '../client.ts';
+import { EXIT, Stop } from '../exit.ts';
+import { type JsonFlag, print, printJson, table } from '../output.ts';
+import { requirePerson } from '../person.ts';
+import { booleanFrom, listFrom, numberFrom } from '../typed-answers.ts';
+
+type Value = Settings[keyof Settings];
+
+const shown = (value: Value): string => (typeof value === 'boolean' ? (value ? 'on' : 'off') : String(value));
+
+/** What does not fit is passed on as text, for the companion to say what the setting takes. */
+export function settingFrom(typed: string, current: Value): unknown {
+  if (typeof current === 'boolean') return booleanFrom(typed) ?? typed;
+  if (Array.isArray(current)) return listFrom(typed);
+  const text = typed.trim().toLowerCase();
+  // "7:00 – 22:00" is as good as "07:00-22:00".
+  return numberFrom(text) ?? text.replace(/\s*[-–]\s*/g, '-').replace(/\b(\d:)/g, '0$1');
+}
+
+export async function config(name: string | undefined, typed: string | undefined, { json }: JsonFlag): Promise<void> {
+  if (typed !== undefined) requirePerson('change a setting');
+  let settings = await companion.settings.get.query();
+  if (name === undefined)
+    return json
+      ? printJson(settings)
+      : print(...table(Object.entries(settings).map(([key, value]) => [key, shown(value)])));
+  const key = (Object.keys(settings) as (keyof Settings)[]).find((known) => known.toLowerCase() === name.toLowerCase());
+  if (!key) throw new Stop(EXIT.usage, `There is no setting "${name}". List them with: needsyou config`);
+  if (typed !== undefined)
+    settings = await companion.settings.update.mutate({ [key]: settingFrom(typed, settings[key]) });
+  if (json) printJson(settings[key]);
+  else print(typed === undefined ? shown(settings[key]) : `${key} is now ${shown(settings[key]) || 'empty'}.`);
+}

@@ -1,0 +1,41 @@
+import { headlineOf } from '../../../shared/approval.ts';
+import type { Ask, Session } from '../../../shared/model.ts';
+import { companion } from '../client.ts';
+import { type JsonFlag, oneLine, paint, print, printJson, table } from '../output.ts';
+
+const SHORT_ID = 8;
+
+export async function status({ json }: JsonFlag): Promise<void> {
+  const current = await companion.status.query();
+  if (json) return printJson(current);
+  const { machine, presence, sessions, asks } = current;
+  const section = (title: string, rows: string[][]): string[] =>
+    rows.length > 0 ? ['', paint('bold', title), ...table(rows)] : [];
+  const askRow = (ask: Ask): string[] => {
+    const session = sessions.find(({ id }) => id === ask.sessionId);
+    const risks = ask.risks.map(({ label }) => ` [${label}]`).join('');
+    return [
+      ask.id.slice(0, SHORT_ID),
+      oneLine(session?.project ?? ''),
+      oneLine(`${session?.agentLabel} ${ask.verb}`),
+      oneLine(headlineOf(ask)) + risks,
+    ];
+  };
+  print(
+    `${machine} · ${presence === 'desk' ? 'at the desk' : 'away'}`,
+    ...section('ASKS', asks.map(askRow)),
+    ...section('SESSIONS', sessions.map(sessionRow)),
+    ...(sessions.length === 0 ? ['No sessions yet. Start an agent in any terminal.'] : []),
+    ...(asks.length > 0 ? ['', 'See one in full with: needsyou show ID'] : []),
+  );
+}
+
+function sessionRow({ id, project, agentLabel, state, watching, title }: Session): string[] {
+  return [
+    id.slice(0, SHORT_ID),
+    oneLine(project),
+    agentLabel,
+    state === 'watching' ? `watching ${watching}` : state,
+    oneLine(title ?? ''),
+  ];
+}

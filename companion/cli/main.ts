@@ -1,0 +1,180 @@
+#!/usr/bin/env node
+import { Argument, Command, CommanderError, InvalidArgumentError } from 'commander';
+import { version } from '../../package.json';
+import { WEBHOOK_KINDS } from '../../shared/alerts.ts';
+import { messageOf } from '../../shared/errors.ts';
+import { EXIT, Stop } from './exit.ts';
+
+const DEFAULT_PORT = 4747;
+
+function portNumber(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError('It takes a number up to 65535.');
+  return Number(text);
+}
+
+function httpsOrigin(text: string): string {
+  const url = URL.parse(text.trim());
+  if (url?.protocol !== 'https:' || url.pathname !== '/')
+    throw new InvalidArgumentError('It takes an https address with no path, such as https://agents.example.com.');
+  return url.origin;
+}
+
+const program = new Command('needsyou')
+  .description('Know which coding agent needs you, and answer it from your phone.')
+  .version(version)
+  .exitOverride()
+  .showHelpAfterError('Add --help to see how it is used.');
+
+/** A command whose code is loaded only when it is used. */
+function command<Args extends unknown[]>(
+  usage: string,
+  description: string,
+  load: () => Promise<(...args: Args) => Promise<void>>,
+  parent = program,
+): Command {
+  return parent
+    .command(usage)
+    .description(description)
+    .action(async (...args: unknown[]) => (await load())(...(args as Args)));
+}
+const examples = (...lines: string[]): string => `\nExamples:\n${lines.map((line) => `  needsyou ${line}`).join('\n')}`;
+const JSON_FLAG = ['--json', 'print JSON'] as const;
+
+command('start', 'run the companion in the foreground', async () => (await import('./commands/start.ts')).start)
+  .option('--port <number>', 'the web port, on loopback', portNumber, DEFAULT_PORT)
+  .option('--no-tailscale', 'do not put Tailscale Serve in front')
+  .option('--public-url <url>', 'the address of your own HTTPS proxy, in place of Tailscale', httpsOrigin)
+  .option('--title-hostname <name>', 'what to call this machine in the app and in alerts');
+
+command('stop', 'stop the companion', async () => (await import('./commands/stop.ts')).stop);
+
+command(
+  'setup',
+  'wire the agents on this machine, and Tailscale',
+  async () => (await import('./commands/setup.ts')).setup,
+)
+  .option('--yes', 'make the changes without asking')
+  .option('--dry-run', 'show the changes and make none')
+  .option('--agents <names>', 'only these agents, separated by commas')
+  .option('--no-service', 'install no login service')
+  .option('--no-tailscale', 'leave Tailscale alone')
+  .option(
+    '--port <number>',
+    'the web port that Tailscale is to serve, if no companion is running',
+    portNumber,
+    DEFAULT_PORT,
+  );
+
+command(
+  'pair',
+  'print a QR code, link and code that pair one device',
+  async () => (await import('./commands/pair.ts')).pair,
+).option(...JSON_FLAG);
+
+command(
+  'open',
+  'open the overview in this machine’s browser, paired',
+  async () => (await import('./commands/open.ts')).open,
+);
+
+command('status', 'list sessions and open asks', async () => (await import('./commands/status.ts')).status).option(
+  ...JSON_FLAG,
+);
+
+command('show <ask>', 'print one ask in full', async () => (await import('./commands/show.ts')).show).option(
+  ...JSON_FLAG,
+);
+
+command('answer <ask>', 'answer an ask', async () => (await import('./commands/answer.ts')).answer)
+  .addArgument(
+    new Argument('<answer>').choices([
+      'approve',
+      'always',
+      'deny',
+      'dismiss',
+      'close',
+      'keep',
+      'choose',
+      'accept',
+      'accept-edits',
+      'resume',
+      'terminal',
+    ]),
+  )
+  .argument('[values...]', 'for choose, one for each question; for accept, FIELD=VALUE')
+  .option('--message <text>', 'a reason, with deny or keep')
+  .option(...JSON_FLAG)
+  .addHelpText(
+    'after',
+    examples(
+      'answer 3fa9 approve',
+      'answer 3fa9 deny --message "use pnpm"',
+      'answer 3fa9 choose SQLite "Lint,Types"',
+      'answer 3fa9 accept env=staging',
+    ),
+  );
+
+command(
+  'reply <session> <text...>',
+  'send text to a session',
+  async () => (await import('./commands/reply.ts')).reply,
+).option(...JSON_FLAG);
+
+command('away', 'override presence', async () => (await import('./commands/away.ts')).away).addArgument(
+  new Argument('<mode>').choices(['on', 'off', 'auto']),
+);
+
+command(
+  'why [ask]',
+  'show what was sent, held or dropped, and the reason',
+  async () => (await import('./commands/why.ts')).why,
+).option(...JSON_FLAG);
+
+command(
+  'config [key] [value]',
+  'list, read or change settings',
+  async () => (await import('./commands/config.ts')).config,
+)
+  .option(...JSON_FLAG)
+  .addHelpText('after', examples('config', 'config lockScreen off', 'config quietHours 22:00-07:00'));
+
+const devices = command(
+  'devices',
+  'list the paired devices',
+  async () => (await import('./commands/devices.ts')).listDevices,
+).option(...JSON_FLAG);
+command('remove <id>', 'unpair a device', async () => (await import('./commands/devices.ts')).removeDevice, devices);
+
+const webhook = command(
+  'webhook',
+  'show, set, test or remove the webhook',
+  async () => (await import('./commands/webhook.ts')).showWebhook,
+);
+command(
+  'set',
+  'save the webhook and turn it on',
+  async () => (await import('./commands/webhook.ts')).setWebhook,
+  webhook,
+)
+  .addArgument(new Argument('<kind>').choices(WEBHOOK_KINDS))
+  .argument('<url>', 'or - to read it from standard input')
+  .addHelpText('after', examples('webhook set ntfy https://ntfy.example.com/agents', 'webhook set slack - < url.txt'));
+command('test', 'send a test message', async () => (await import('./commands/webhook.ts')).testWebhook, webhook);
+command(
+  'remove',
+  'delete the URL and turn the channel off',
+  async () => (await import('./commands/webhook.ts')).removeWebhook,
+  webhook,
+);
+
+// A reader such as `head` may leave early.
+process.stdout.on('error', () => undefined);
+process.stderr.on('error', () => undefined);
+
+program.parseAsync().catch(async (error: unknown) => {
+  if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? EXIT.done : EXIT.usage);
+  const { refusalOf } = await import('./client.ts');
+  const stop = [error, error instanceof Error && error.cause].find((candidate) => candidate instanceof Stop);
+  process.stderr.write(`${messageOf(error)}\n`);
+  process.exit(stop?.exitCode ?? (refusalOf(error) === 'bad-input' ? EXIT.usage : EXIT.failed));
+});

@@ -1,0 +1,107 @@
+import type { Answer } from '../../shared/answer.ts';
+import { messageOf } from '../../shared/errors.ts';
+import { isBlocking, type Outcome } from '../../shared/model.ts';
+import type { Adapter } from '../core/agent.ts';
+import {
+  type Answerer,
+  beginAnswer,
+  checkFit,
+  offeredAnswers,
+  REMOTE_ANSWERS_OFF,
+  refusalOf,
+  settleAnswer,
+} from '../core/answers.ts';
+import type { AskRecord, SessionRecord } from '../core/records.ts';
+import type { Journal } from '../store/journal.ts';
+import type { Adapters } from './adapters.ts';
+import type { Preferences } from './preferences.ts';
+import type { Sessions } from './sessions.ts';
+
+interface Needs {
+  sessions: Sessions;
+  adapters: Adapters;
+  preferences: Preferences;
+  journal: Journal;
+}
+
+const NO_SUCH_ASK: Outcome = { outcome: 'gone', message: 'There is no such ask.' };
+
+/** Carries answers to their agents, one at a time for each session, and says truly what became of each. */
+export class Answering {
+  private readonly needs: Needs;
+  private readonly queues = new Map<string, Promise<unknown>>();
+
+  constructor(needs: Needs) {
+    this.needs = needs;
+  }
+
+  async answer(askId: string, answer: Answer, answerer: Answerer): Promise<Outcome> {
+    const found = this.needs.sessions.ask(askId);
+    return found ? this.inTurn(found.session.id, () => this.answerNow(found.ask.id, answer, answerer)) : NO_SUCH_ASK;
+  }
+
+  reply(sessionId: string, text: string, answerer: Answerer): Promise<Outcome> {
+    const { sessions, preferences } = this.needs;
+    const { id } = sessions.byPrefix(sessionId).session;
+    return this.inTurn(id, async () => {
+      const { session, asks } = sessions.byPrefix(id);
+      const waiting = asks.find((ask) => offeredAnswers(ask, session, preferences.current).includes('reply'));
+      if (waiting) return this.answerNow(waiting.id, { type: 'reply', text }, answerer);
+      if (session.endedAt !== undefined) return { outcome: 'gone', message: 'The session has ended.' };
+      if (!preferences.current.remoteAnswers) return REMOTE_ANSWERS_OFF;
+      if (!session.replyAs)
+        return { outcome: 'not-answerable', message: 'This session takes text in its terminal only.' };
+      return this.through(session, (adapter) => adapter.reply(session, text));
+    });
+  }
+
+  private async answerNow(askId: string, answer: Answer, answerer: Answerer): Promise<Outcome> {
+    const { sessions, preferences, journal } = this.needs;
+    const found = sessions.ask(askId);
+    if (!found) return NO_SUCH_ASK;
+    const { ask, session } = found;
+    let outcome = refusalOf(ask, session, answer.type, preferences.current);
+    if (!outcome) {
+      checkFit(ask, answer);
+      sessions.apply(session.id, (tracked, givens) => beginAnswer(tracked, askId, givens));
+      outcome = await this.deliver(ask, session, answer);
+      const settled = { answer: answer.type, outcome: outcome.outcome, answerer };
+      sessions.apply(session.id, (tracked, givens) => settleAnswer(tracked, askId, settled, givens));
+    }
+    journal.saveAnswer({
+      askId,
+      sessionId: session.id,
+      at: Date.now(),
+      answer: answer.type,
+      outcome: outcome.outcome,
+      ...answerer,
+    });
+    return outcome;
+  }
+
+  private async deliver(ask: AskRecord, session: SessionRecord, answer: Answer): Promise<Outcome> {
+    if (answer.type === 'dismiss' && !isBlocking(ask.content)) return { outcome: 'delivered' };
+    return this.through(session, (adapter) =>
+      answer.type === 'reply' ? adapter.reply(session, answer.text) : adapter.answer(ask, session, answer),
+    );
+  }
+
+  private async through(session: SessionRecord, send: (adapter: Adapter) => Promise<Outcome>): Promise<Outcome> {
+    const adapter = this.needs.adapters.get(session.agent);
+    try {
+      return adapter ? await send(adapter) : { outcome: 'not-answerable', message: 'Answer it in the terminal.' };
+    } catch (error) {
+      return { outcome: 'failed', message: messageOf(error) };
+    }
+  }
+
+  private async inTurn(sessionId: string, work: () => Promise<Outcome>): Promise<Outcome> {
+    const turn = (this.queues.get(sessionId) ?? Promise.resolve()).then(work, work);
+    this.queues.set(sessionId, turn);
+    try {
+      return await turn;
+    } finally {
+      if (this.queues.get(sessionId) === turn) this.queues.delete(sessionId);
+    }
+  }
+}

@@ -1,0 +1,99 @@
+import { randomBytes, randomInt } from 'node:crypto';
+import { EventEmitter } from 'node:events';
+import { Refusal } from '../../shared/errors.ts';
+import { LIMITS, MINUTE } from '../../shared/limits.ts';
+import type { DeviceBook, DeviceRecord } from '../core/devices.ts';
+import type { Credentials } from '../store/credentials.ts';
+import { newId, onlyMatch } from './ids.ts';
+
+/** Crockford's base 32: no letter that can be mistaken for another. */
+const CODE_ALPHABET = '0123456789ABCDEFGHJKMNPQRSTVWXYZ';
+const CODE_LENGTH = 8;
+const WRONG_GUESSES_A_MINUTE = 10;
+
+export type Newcomer = Pick<DeviceRecord, 'name' | 'kind' | 'local' | 'origin'>;
+
+function asIssued(typed: string): string {
+  return typed
+    .normalize('NFKC')
+    .toUpperCase()
+    .replace(/[^A-Z0-9]/g, '')
+    .replaceAll('O', '0')
+    .replace(/[IL]/g, '1');
+}
+
+/** Who may come in: pairing codes, and the devices that have used one. */
+export class Devices extends EventEmitter<{ change: []; removed: [id: string] }> implements DeviceBook {
+  private readonly records: Map<string, DeviceRecord>;
+  private readonly credentials: Credentials;
+  private wrongGuesses: number[] = [];
+
+  constructor(credentials: Credentials) {
+    super();
+    this.credentials = credentials;
+    this.records = new Map(credentials.devices().map((device) => [device.id, device]));
+  }
+
+  all(): DeviceRecord[] {
+    return [...this.records.values()];
+  }
+
+  get(id: string): DeviceRecord | undefined {
+    return this.records.get(id);
+  }
+
+  issueCode(): { code: string; expiresAt: number } {
+    const code = Array.from({ length: CODE_LENGTH }, () => CODE_ALPHABET[randomInt(CODE_ALPHABET.length)]).join('');
+    const expiresAt = Date.now() + LIMITS.pairingCodeMs;
+    this.credentials.addTicket(code, { use: 'pair' }, expiresAt);
+    return { code: `${code.slice(0, 4)}-${code.slice(4)}`, expiresAt };
+  }
+
+  pair(code: string, newcomer: Newcomer): { token: string; deviceId: string } {
+    const now = Date.now();
+    // Every request comes from loopback, so guesses are counted for all callers together.
+    this.wrongGuesses = this.wrongGuesses.filter((at) => now - at < MINUTE);
+    if (this.wrongGuesses.length >= WRONG_GUESSES_A_MINUTE)
+      throw new Refusal('too-many-guesses', 'Too many wrong codes. Wait a minute, then try again.');
+    if (!this.credentials.redeem('pair', asIssued(code), now)) {
+      this.wrongGuesses.push(now);
+      throw new Refusal(
+        'bad-code',
+        'That code is wrong, used or over 10 minutes old. Get a new one with: needsyou pair',
+      );
+    }
+    const token = randomBytes(32).toString('base64url');
+    const device: DeviceRecord = { ...newcomer, id: newId(), pairedAt: now };
+    this.credentials.addDevice(device, token);
+    this.records.set(device.id, device);
+    this.emit('change');
+    return { token, deviceId: device.id };
+  }
+
+  identify(token: string): string | undefined {
+    return this.credentials.deviceIdOf(token);
+  }
+
+  update(id: string, changes: Partial<DeviceRecord>): void {
+    const device = this.records.get(id);
+    if (!device) return;
+    const next = { ...device, ...changes };
+    this.credentials.updateDevice(next);
+    this.records.set(id, next);
+    this.emit('change');
+  }
+
+  remove(prefix: string): DeviceRecord {
+    const id = onlyMatch(
+      prefix,
+      [...this.records.keys()].filter((key) => key.startsWith(prefix)),
+    );
+    const device = id && this.records.get(id);
+    if (!device) throw new Refusal('not-found', `There is no device "${prefix}". List them with: needsyou devices`);
+    this.credentials.removeDevice(device.id);
+    this.records.delete(device.id);
+    this.emit('removed', device.id);
+    this.emit('change');
+    return device;
+  }
+}

@@ -1,0 +1,33 @@
+import { EventEmitter } from 'node:events';
+import { Refusal } from '../../shared/errors.ts';
+import { DEFAULT_SETTINGS, type Settings, settingsSchema } from '../../shared/settings.ts';
+import type { Store } from '../store/store.ts';
+
+/** The settings: their defaults, under whatever the person has changed. */
+export class Preferences extends EventEmitter<{ change: [] }> {
+  current: Settings;
+  private readonly store: Store;
+
+  constructor(store: Store) {
+    super();
+    this.store = store;
+    this.current = { ...DEFAULT_SETTINGS, ...store.get('settings') };
+  }
+
+  /** Changes all of them, or none. */
+  update(changes: Record<string, unknown>): Settings {
+    const result = settingsSchema.safeParse({ ...this.current, ...changes });
+    if (!result.success) {
+      const [issue] = result.error.issues;
+      const message =
+        issue?.code === 'unrecognized_keys'
+          ? `There is no setting "${issue.keys[0]}". List them with: needsyou config`
+          : `${String(issue?.path[0])} takes ${issue?.message}.`;
+      throw new Refusal('bad-input', message);
+    }
+    this.store.set('settings', { ...this.store.get('settings'), ...changes });
+    this.current = result.data;
+    this.emit('change');
+    return this.current;
+  }
+}

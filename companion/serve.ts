@@ -1,0 +1,114 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { chmodSync, rmSync } from 'node:fs';
+import { createServer, type Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { fileURLToPath } from 'node:url';
+import { codeOf, Refusal } from '../shared/errors.ts';
+import { DAY } from '../shared/limits.ts';
+import { installHookScript } from './agents/hook-script.ts';
+import { AGENTS } from './agents/index.ts';
+import { Addresses } from './api/addresses.ts';
+import { createSocketServer } from './api/socket-server.ts';
+import type { Services } from './api/trpc.ts';
+import { serveWeb } from './api/web-server.ts';
+import { Browsers } from './channels/browsers.ts';
+import { desktopChannel } from './channels/desktop.ts';
+import { pushChannel } from './channels/push.ts';
+import { newVapidKeys, WebPush } from './channels/web-push.ts';
+import { systemResolver } from './channels/webhook/guard.ts';
+import { Webhook } from './channels/webhook/webhook.ts';
+import { Devices } from './engine/devices.ts';
+import { Engine } from './engine/engine.ts';
+import { Preferences } from './engine/preferences.ts';
+import { Windows } from './engine/windows.ts';
+import { bannerProgram } from './host/banner.ts';
+import { type Home, prepareHome } from './host/home.ts';
+import { type Log, openLog } from './host/log.ts';
+import { Store } from './store/store.ts';
+
+const APP_FOLDER = fileURLToPath(new URL('../app', import.meta.url));
+
+export interface ServeOptions {
+  home: Home;
+  port: number;
+  machine: string;
+  publicUrl?: string;
+}
+
+/** Puts the parts together and starts them. The caller has checked that no other companion uses this home. */
+export async function serve({ home, port, machine, publicUrl }: ServeOptions): Promise<Services> {
+  prepareHome(home);
+  const log = openLog(home.log);
+  // The port comes first: of two that start at once, the loser has touched nothing.
+  const web = await listenOnLoopback(port);
+  const addresses = new Addresses((web.address() as AddressInfo).port, publicUrl);
+  const parts = assemble(home, machine, addresses, log);
+
+  const stop = (): void => {
+    parts.engine.stop();
+    rmSync(home.socket, { force: true });
+    // Long enough for the hooks that were just released to hear of it.
+    setTimeout(() => {
+      parts.store.close();
+      process.exit(0);
+    }, 50);
+  };
+  const services: Services = { ...parts, machine, addresses, log, stop };
+  serveWeb(web, services, APP_FOLDER);
+  installHookScript(home);
+  parts.engine.start();
+  rmSync(home.socket, { force: true });
+  await once(createSocketServer(services).listen(home.socket), 'listening');
+  chmodSync(home.socket, 0o600);
+  return services;
+}
+
+function assemble(
+  home: Home,
+  machine: string,
+  addresses: Addresses,
+  log: Log,
+): Omit<Services, 'machine' | 'addresses' | 'log' | 'stop'> {
+  const store = new Store(home.database);
+  const preferences = new Preferences(store);
+  const devices = new Devices(store.credentials);
+  const windows = new Windows();
+  const settings = (): Preferences['current'] => preferences.current;
+
+  // Made once and never changed: every subscription is bound to them.
+  const keys = store.get('vapid') ?? store.set('vapid', newVapidKeys());
+  const browsers = new Browsers({ devices, windows, settings, webPush: new WebPush({ keys, devices, settings }) });
+  const webhook = new Webhook({
+    file: home.webhook,
+    resolve: systemResolver,
+    settings,
+    appUrl: () => addresses.best,
+    report: (status) => store.set('webhookStatus', status),
+    issueToken(askId, answer) {
+      const token = randomBytes(24).toString('base64url');
+      store.credentials.addTicket(token, { use: 'answer', askId, answer, by: 'ntfy' }, Date.now() + DAY);
+      return token;
+    },
+  });
+  const channels = [
+    desktopChannel({ devices, browsers, settings, bannerProgram: bannerProgram() }),
+    pushChannel(devices, browsers),
+    webhook,
+  ];
+  const engine = new Engine({ machine, store, preferences, devices, windows, agents: AGENTS, channels, log });
+  return { engine, store, preferences, devices, windows, browsers, webhook, vapidPublicKey: keys.publicKey };
+}
+
+async function listenOnLoopback(port: number): Promise<Server> {
+  const server = createServer().listen(port, '127.0.0.1');
+  try {
+    await once(server, 'listening');
+    return server;
+  } catch (error) {
+    const cause = { EADDRINUSE: 'is taken by another program', EACCES: 'is not open to this user' }[
+      codeOf(error) ?? ''
+    ];
+    throw cause ? new Refusal('cannot-proceed', `Port ${port} ${cause}. Choose another with --port.`) : error;
+  }
+}
