@@ -1,0 +1,42 @@
+#!/bin/sh
+# Installs what the tests need, or says what to install where it cannot.
+set -eu
+cd "$(dirname "$0")/.."
+
+sh companion/ensure-built.sh
+
+if [ ! -e e2e/clis/node_modules/.package-lock.json ] || [ e2e/clis/package-lock.json -nt e2e/clis/node_modules/.package-lock.json ]; then
+  echo 'Installing the pinned agent CLIs…'
+  (cd e2e/clis && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error)
+fi
+
+# Each pair is a program, and the Debian package that has it.
+missing=
+for pair in chromium:chromium tmux:tmux dbus-daemon:dbus curl:curl git:git openssl:openssl ip:iproute2 ps:procps \
+  notify-send:libnotify-bin bwrap:bubblewrap socat:socat; do
+  command -v "${pair%:*}" >/dev/null || missing="$missing ${pair#*:}"
+done
+if [ -n "$missing" ]; then
+  [ "$(id -u)" = 0 ] && as_root= || as_root='sudo -n'
+  if command -v apt-get >/dev/null && $as_root true 2>/dev/null; then
+    echo "Installing$missing…"
+    $as_root apt-get update -qq
+    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing fonts-inter >/dev/null
+  else
+    echo "The end-to-end tests run on Linux and need these packages (Debian's names):$missing" >&2
+    echo 'The rest runs without them: npm run check && npx vitest run' >&2
+    exit 1
+  fi
+fi
+
+# Usage: from_conda_forge PROGRAM PACKAGE. It lands in e2e/.tools/PROGRAM/bin.
+from_conda_forge() {
+  [ -x "e2e/.tools/$1/bin/$1" ] && return
+  if command -v micromamba >/dev/null; then
+    echo "Installing $2…"
+    micromamba create -q -y -p "$PWD/e2e/.tools/$1" --override-channels -c conda-forge "$2" >/dev/null
+  else
+    echo "Install micromamba to run the tests that need $2. Without it they are skipped, or in CI fail." >&2
+  fi
+}
+from_conda_forge ntfy ntfy=2.21

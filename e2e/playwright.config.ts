@@ -1,0 +1,14 @@
+import { defineConfig } from '@playwright/test';
+
+export default defineConfig({
+  testDir: 'specs',
+  outputDir: '.results',
+  fullyParallel: true,
+  // Tests spend most of their time waiting on real CLIs, so more workers than cores pays.
+  workers: 3,
+  retries: 0,
+  forbidOnly: true,
+  timeout: 150_000,
+  expect: { timeout: 20_000 },
+  reporter: 'list',
+});
