@@ -40,3 +40,5 @@ from_conda_forge() {
   fi
 }
 from_conda_forge ntfy ntfy=2.21
+# Some agents need a newer Node than needsyou does.
+from_conda_forge node nodejs=22

@@ -1,4 +1,5 @@
 import type { Agent } from '../core/agent.ts';
-import { claude } from './claude/index.ts';
 
-export const AGENTS: readonly Agent[] = [claude];
+const folders = import.meta.glob<Record<string, Agent>>('./*/index.ts', { eager: true });
+
+export const AGENTS: readonly Agent[] = Object.values(folders).flatMap((folder) => Object.values(folder));
