@@ -7,7 +7,8 @@ sh companion/ensure-built.sh
 
 if [ ! -e e2e/clis/node_modules/.package-lock.json ] || [ e2e/clis/package-lock.json -nt e2e/clis/node_modules/.package-lock.json ]; then
   echo 'Installing the pinned agent CLIs…'
-  (cd e2e/clis && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error)
+  # Not `npm ci`, which refuses a lock file that lacks some other platform’s optional package.
+  (cd e2e/clis && npm install --no-save --ignore-scripts --no-audit --no-fund --loglevel=error)
 fi
 
 # Each pair is a program, and the Debian package that has it.
