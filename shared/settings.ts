@@ -31,6 +31,9 @@ export const settingsSchema = z.strictObject({
   quietHoursAllowHigh: onOff,
   reminders: onOff,
   toasts: onOff,
+  quickReplies: z.array(
+    z.string().check(z.maxLength(200, { error: 'texts of up to 200 characters, separated by commas' })),
+  ),
   nativeBanners: onOff,
   pushHosts: z.array(z.string().check(z.regex(/^[a-z0-9.-]+(:\d+)?$/i, { error: 'host names, separated by commas' }))),
   webhookEnabled: onOff,
@@ -55,6 +58,7 @@ export const DEFAULT_SETTINGS: Settings = {
   quietHoursAllowHigh: false,
   reminders: true,
   toasts: true,
+  quickReplies: ['continue', 'yes'],
   nativeBanners: true,
   pushHosts: [],
   webhookEnabled: false,

@@ -16,7 +16,7 @@ function turnAway({ headers }: IncomingMessage, { addresses }: Services): string
 
 function securityHeaders({ addresses }: Services): Map<string, string> {
   const sockets = addresses.own.map((origin) => origin.replace('http', 'ws')).join(' ');
-  const policy = `default-src 'self'; connect-src 'self' ${sockets}; object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'`;
+  const policy = `default-src 'self'; img-src 'self' data:; connect-src 'self' ${sockets}; object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'`;
   return new Map([
     ['content-security-policy', policy],
     ['x-frame-options', 'DENY'],

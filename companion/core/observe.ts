@@ -73,6 +73,7 @@ function apply(step: Step, event: SessionEvent): void {
       step.closeAll((ask) => ask.key === event.key, event.reason);
       break;
     case 'session-ended':
+    case 'session-forgotten':
       endSession(step);
       break;
     case 'process-vanished':

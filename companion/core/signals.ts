@@ -75,6 +75,8 @@ export type SessionEvent =
   | { type: 'prompt-changed'; key: string; way?: Way; memo?: unknown }
   | { type: 'prompt-closed'; key: string; reason: 'answered-in-terminal' | 'turn-ended' | 'replaced' | 'expired' }
   | { type: 'session-ended' }
+  /** It stood in for a session that has now spoken for itself, and is to leave no trace in any list. */
+  | { type: 'session-forgotten' }
   | { type: 'process-vanished' };
 
 export interface Signal {

@@ -89,6 +89,11 @@ export class Sessions extends EventEmitter<{
     const place = folder && (facts.folder || event.type === 'turn-ended') ? describeFolder(folder) : {};
     this.commit(before, observe(before, event, { ...facts, ...place }, this.givens()));
     if (event.type === 'limit-resumed') this.emit('resumed', before.session);
+    if (event.type === 'session-forgotten') {
+      this.journal.forgetSession(before.session.id);
+      this.tracked.delete(before.session.id);
+      this.emit('forgotten', [before.session.id]);
+    }
   }
 
   /** Applies one of the core's rules to a session. */

@@ -3,6 +3,7 @@ import { type Ask, NEEDS_YOU, type Session } from '../../shared/model.ts';
 import type { Agent } from '../core/agent.ts';
 import type { AskRecord, SessionRecord } from '../core/records.ts';
 import { askView, sessionView, type Viewpoint } from '../core/views.ts';
+import { capture } from '../host/tmux.ts';
 import type { Journal } from '../store/journal.ts';
 import type { Preferences } from './preferences.ts';
 import type { Sessions } from './sessions.ts';
@@ -77,6 +78,12 @@ export class Views {
       lastPrompt: session.lastPrompt,
       recentAsks,
     };
+  }
+
+  /** What the session's terminal shows now, where it is in tmux. */
+  async screenOf(id: string): Promise<string | null> {
+    const { pane, endedAt } = this.needs.sessions.byPrefix(id).session;
+    return (pane && endedAt === undefined && (await capture(pane))?.trimEnd()) || null;
   }
 
   private viewpoint(): Viewpoint {

@@ -93,6 +93,10 @@ export class Journal {
     );
   }
 
+  forgetSession(id: string): void {
+    this.db.run('DELETE FROM sessions WHERE id = ?', id);
+  }
+
   forgetBefore(time: number): void {
     this.db.run('DELETE FROM long_details WHERE ask_id IN (SELECT id FROM asks WHERE closed_at < ?)', time);
     this.db.run('DELETE FROM asks WHERE closed_at < ?', time);

@@ -15,6 +15,7 @@ const muteMinutes = z.union([z.number().check(z.positive(), z.lte(525_600)), z.e
 
 export const sessionRouter = router({
   get: trusted.input(z.object({ id })).query(({ ctx, input }) => ctx.engine.views.sessionDetail(input.id)),
+  screen: trusted.input(z.object({ id })).query(({ ctx, input }) => ctx.engine.views.screenOf(input.id)),
   reply: trusted
     .input(z.object({ id, text: replyText }))
     .mutation(({ ctx, input }) => ctx.engine.answering.reply(input.id, input.text, ctx.answerer)),
