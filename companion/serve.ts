@@ -7,7 +7,6 @@ import { fileURLToPath } from 'node:url';
 import { codeOf, Refusal } from '../shared/errors.ts';
 import { DAY } from '../shared/limits.ts';
 import { installHookScript } from './agents/hook-script.ts';
-import { AGENTS } from './agents/index.ts';
 import { Addresses } from './api/addresses.ts';
 import { createSocketServer } from './api/socket-server.ts';
 import type { Services } from './api/trpc.ts';
@@ -18,6 +17,7 @@ import { pushChannel } from './channels/push.ts';
 import { newVapidKeys, WebPush } from './channels/web-push.ts';
 import { systemResolver } from './channels/webhook/guard.ts';
 import { Webhook } from './channels/webhook/webhook.ts';
+import type { Agent } from './core/agent.ts';
 import { Devices } from './engine/devices.ts';
 import { Engine } from './engine/engine.ts';
 import { Preferences } from './engine/preferences.ts';
@@ -34,16 +34,19 @@ export interface ServeOptions {
   port: number;
   machine: string;
   publicUrl?: string;
+  agents: readonly Agent[];
+  nativeBanners: boolean;
 }
 
 /** Puts the parts together and starts them. The caller has checked that no other companion uses this home. */
-export async function serve({ home, port, machine, publicUrl }: ServeOptions): Promise<Services> {
+export async function serve(options: ServeOptions): Promise<Services> {
+  const { home, port, machine, publicUrl } = options;
   prepareHome(home);
   const log = openLog(home.log);
   // The port comes first: of two that start at once, the loser has touched nothing.
   const web = await listenOnLoopback(port);
   const addresses = new Addresses((web.address() as AddressInfo).port, publicUrl);
-  const parts = assemble(home, machine, addresses, log);
+  const parts = assemble(options, addresses, log);
 
   const stop = (): void => {
     parts.engine.stop();
@@ -54,6 +57,7 @@ export async function serve({ home, port, machine, publicUrl }: ServeOptions): P
       process.exit(0);
     }, 50);
   };
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, stop);
   const services: Services = { ...parts, machine, addresses, log, stop };
   serveWeb(web, services, APP_FOLDER);
   installHookScript(home);
@@ -61,12 +65,13 @@ export async function serve({ home, port, machine, publicUrl }: ServeOptions): P
   rmSync(home.socket, { force: true });
   await once(createSocketServer(services).listen(home.socket), 'listening');
   chmodSync(home.socket, 0o600);
+  // Prompts are being held: one fault must not take them all down.
+  process.on('uncaughtException', (error) => log(`unexpected fault: ${error.stack ?? error.message}`));
   return services;
 }
 
 function assemble(
-  home: Home,
-  machine: string,
+  { home, machine, agents, nativeBanners }: ServeOptions,
   addresses: Addresses,
   log: Log,
 ): Omit<Services, 'machine' | 'addresses' | 'log' | 'stop'> {
@@ -92,11 +97,11 @@ function assemble(
     },
   });
   const channels = [
-    desktopChannel({ devices, browsers, settings, bannerProgram: bannerProgram() }),
+    desktopChannel({ devices, browsers, settings, bannerProgram: nativeBanners ? bannerProgram() : undefined }),
     pushChannel(devices, browsers),
     webhook,
   ];
-  const engine = new Engine({ machine, store, preferences, devices, windows, agents: AGENTS, channels, log });
+  const engine = new Engine({ machine, store, preferences, devices, windows, agents, channels, log });
   return { engine, store, preferences, devices, windows, browsers, webhook, vapidPublicKey: keys.publicKey };
 }
 

@@ -167,6 +167,14 @@ command(
   webhook,
 );
 
+command(
+  'demo',
+  'take a tour with sample sessions; it touches no real data',
+  async () => (await import('./commands/demo.ts')).demo,
+)
+  .option('--port <number>', 'the web port, on loopback; by default a free one', portNumber, 0)
+  .option('--no-open', 'print the link without opening a browser');
+
 // A reader such as `head` may leave early.
 process.stdout.on('error', () => undefined);
 process.stderr.on('error', () => undefined);

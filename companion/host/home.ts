@@ -18,7 +18,10 @@ export interface Home {
 }
 
 export function findHome(): Home {
-  const folder = resolve(process.env.NEEDSYOU_HOME || join(homedir(), '.needsyou'));
+  return homeIn(resolve(process.env.NEEDSYOU_HOME || join(homedir(), '.needsyou')));
+}
+
+export function homeIn(folder: string): Home {
   const inside = (name: string): string => join(folder, name);
   return {
     folder,

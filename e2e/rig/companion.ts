@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { expect } from '@playwright/test';
 import { REPOSITORY } from './sandbox.ts';
+import { certificateOf } from './tls.ts';
 import { until } from './wait.ts';
 
 export const PROGRAM = join(REPOSITORY, 'dist/companion/needsyou.js');
@@ -27,10 +28,11 @@ export class Companion {
   /** A restart keeps the port. */
   async start(args = ['--no-tailscale'], env = {}) {
     const from = this.output.length;
+    const trusting = { NODE_EXTRA_CA_CERTS: certificateOf(this.sandbox).path, ...env };
     this.process = this.sandbox.spawn(
       'node',
       [PROGRAM, 'start', '--port', String(this.port), '--title-hostname', 'studio', ...args],
-      { env },
+      { env: trusting },
     );
     for (const stream of [this.process.stdout, this.process.stderr]) {
       stream.on('data', (chunk) => {

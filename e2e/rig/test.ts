@@ -1,6 +1,10 @@
 import { test as base } from '@playwright/test';
+import { Browser } from './browser.ts';
 import { Claude } from './claude.ts';
 import { Companion } from './companion.ts';
+import { startTray } from './desktop.ts';
+import { PushService } from './push-service.ts';
+import { Replay } from './replay.ts';
 import { Sandbox } from './sandbox.ts';
 
 export { expect } from '@playwright/test';
@@ -20,5 +24,11 @@ export const test = base.extend({
   needsyou: ({ sandbox }, use) => use(new Companion(sandbox)),
   /** The same, running. */
   companion: async ({ needsyou }, use) => use(await needsyou.start()),
+  pushService: async ({ sandbox }, use) => use(await new PushService().start(sandbox)),
+  tray: async ({ sandbox }, use) => use(await startTray(sandbox)),
+  /** Launches a browser. */
+  browse: ({ sandbox }, use) => use((options) => new Browser().launch(sandbox, options)),
+  /** Starts a session of recorded events. */
+  replay: ({ sandbox }, use) => use((project, env) => new Replay(sandbox, project, env)),
   claude: ({ sandbox, needsyou }, use) => use(new Claude(sandbox, needsyou)),
 });

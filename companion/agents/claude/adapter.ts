@@ -8,10 +8,10 @@ import { promptsOf, shownPrompts } from './dialogs.ts';
 import { backgroundOf, type HookEvent, hookEventSchema, isFromPerson } from './events.ts';
 import { factsOf } from './facts.ts';
 import { Holds } from './holds.ts';
-import { answerByKeys } from './keys.ts';
+import { answerByKeys, answerCard } from './keys.ts';
 import { memoOf, nameOfCall } from './memo.ts';
 import { defaultConfigFolder, entryOf } from './registry.ts';
-import { Replies } from './reply.ts';
+import { DIALOG_OPEN, Replies } from './reply.ts';
 import { elicitationRequest, permissionRequest, type Request, unreadableRequest } from './requests.ts';
 import { titleIn } from './transcript.ts';
 import { failureOf } from './turns.ts';
@@ -110,6 +110,7 @@ export class ClaudeAdapter implements Adapter {
       this.holds.handOver(ask.key);
       return { outcome: 'delivered' };
     }
+    if (memoOf(ask).card) return answerCard(ask, session, answer);
     const byHook = ask.way.via === 'hold' ? await this.holds.answer(ask, session, answer) : undefined;
     if (byHook) return byHook;
     const prompts = shownPrompts(this.context.find(session.key));
@@ -125,8 +126,9 @@ export class ClaudeAdapter implements Adapter {
     );
   }
 
-  reply(session: SessionRecord, text: string): Promise<Outcome> {
-    return this.replies.send(session, text);
+  async reply(session: SessionRecord, text: string): Promise<Outcome> {
+    const isAsking = promptsOf(this.context.find(session.key)).some((ask) => !ask.way.hiddenInTerminal);
+    return isAsking ? DIALOG_OPEN : this.replies.send(session, text);
   }
 
   release(ask: AskRecord, session: SessionRecord): void {

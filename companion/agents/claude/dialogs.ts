@@ -8,7 +8,8 @@ import { capture } from '../../host/tmux.ts';
 import { memoOf, nameOfCall, type PromptMemo } from './memo.ts';
 import { entryOf, type RegistryEntry } from './registry.ts';
 import { dialogContent } from './requests.ts';
-import { askFromDialog, dialogText, readDialog } from './screen.ts';
+import { askFromCard, readSandboxCard } from './sandbox-card.ts';
+import { askFromDialog, dialogText, readDialog, readInputBox } from './screen.ts';
 import { callsStartedAfter, subagentTranscript } from './transcript.ts';
 
 /** How long a dialog may show before its hook is taken to be missing. */
@@ -70,6 +71,8 @@ export class Dialogs {
         this.lookAgain(session.key, APPEAR_GRACE);
     }
     if (shown().length > 1) this.lookAgain(session.key, STACK_POLL);
+    const card = promptsOf(this.context.find(session.key)).find((ask) => memoOf(ask).card && !ask.answering);
+    if (card && !(await showsCard(session, card))) this.close(session, card);
 
     const [only] = shown();
     if (!waiting || only || isPersonsOwn(entry, session)) {
@@ -115,6 +118,14 @@ export class Dialogs {
     const open = shownPrompts(this.context.find(session.key));
     if (entryOf(session)?.statusUpdatedAt !== stamp || open.some((ask) => !ask.onScreen || ask.answering)) return;
     const dialog = readDialog(screen ?? '');
+    const card = entryOf(session)?.status === 'waiting' ? undefined : readSandboxCard(screen ?? '');
+    if (card) {
+      const { content, offers } = askFromCard(card);
+      const memo: PromptMemo = { from: 'screen', card: card.question };
+      const prompt: Prompt = { key: card.question, content, way: { via: 'keys', offers }, thread: 'unknown', memo };
+      this.signal(session, { type: 'prompt-opened', prompt });
+      return;
+    }
     const read = dialog && askFromDialog(dialog);
     // A dialog that cannot be read just now is no news about the one that was.
     if (open.length > 0 && !read) return;
@@ -144,6 +155,12 @@ export class Dialogs {
   private signal(session: SessionRecord, event: SessionEvent): void {
     this.context.signal({ session: session.key, event });
   }
+}
+
+/** A screen that cannot be read is no proof that the card has gone, and nor is one that a dialog covers. */
+async function showsCard(session: SessionRecord, ask: AskRecord): Promise<boolean> {
+  const screen = session.pane ? await capture(session.pane) : undefined;
+  return screen === undefined || !readInputBox(screen) || readSandboxCard(screen)?.question === memoOf(ask).card;
 }
 
 /** A menu such as /config, which the person has just opened. */

@@ -52,9 +52,9 @@ export function backgroundOf({ background_tasks = [], session_crons = [] }: Hook
   ];
 }
 
-/** Claude Code also submits prompts of its own: to report a finished task, or a peer's message. */
+/** Claude Code also submits prompts of its own: to report a finished task, a peer's message or an allowed host. */
 export function isFromPerson(prompt: string): boolean {
-  return !/^\s*(<(task-notification|system-reminder|cross-session-message|teammate-message)\b|Another Claude session)/.test(
+  return !/^\s*(<(task-notification|system-reminder|cross-session-message|teammate-message)\b|Another Claude session|The network filter now)/.test(
     prompt,
   );
 }

@@ -35,7 +35,7 @@ export async function factsOf(sighting: Sighting): Promise<SessionFacts> {
   };
 }
 
-/** Until a session is named, the registry holds a stand-in made from its folder. */
-export function titleOf({ name, nameSource }: RegistryEntry): string | undefined {
-  return nameSource === 'derived' ? undefined : name;
+/** Until a session is named, the registry holds a stand-in made from its folder or its id. */
+export function titleOf({ name = '', nameSource, sessionId }: RegistryEntry): string | undefined {
+  return nameSource === 'derived' || sessionId.startsWith(name) ? undefined : name;
 }

@@ -8,6 +8,8 @@ import { waitFor } from '../../host/wait.ts';
 import { type MenuOption, optionLabelled, squash } from '../menu.ts';
 import { memoOf, type PromptMemo } from './memo.ts';
 import { entryOf } from './registry.ts';
+import { DIALOG_OPEN } from './reply.ts';
+import { keysFor, readSandboxCard } from './sandbox-card.ts';
 import { type Dialog, LABELS, readDialog } from './screen.ts';
 
 const CONFIRM_MS = 3000;
@@ -15,6 +17,11 @@ const CONFIRM_MS = 3000;
 const MIN_TAIL = 200;
 
 const refuse = (outcome: Outcome['outcome'], message: string): Outcome => ({ outcome, message });
+
+const NO_INPUT = refuse('not-answerable', 'Its tmux pane takes no input of its own. Answer it in the terminal.');
+const NOT_SHOWN = refuse('gone', 'The terminal no longer shows this prompt.');
+const NOT_TAKEN = refuse('failed', 'The dialog did not take the answer. Check the terminal.');
+const NO_REASON = 'This dialog takes no reason, so yours was not passed on.';
 
 /** The way back to a prompt that no hook holds. */
 export function wayWithoutHold(
@@ -62,8 +69,7 @@ export async function answerByKeys(
 ): Promise<Outcome> {
   const { pane } = session;
   const memo = memoOf(ask);
-  if (!pane || !(await readyForInput(pane)))
-    return refuse('not-answerable', 'Its tmux pane takes no input of its own. Answer it in the terminal.');
+  if (!pane || !(await readyForInput(pane))) return NO_INPUT;
   const stamp = (): number | undefined => entryOf(session)?.statusUpdatedAt;
 
   // A prompt that was released a moment ago is still being drawn.
@@ -81,7 +87,7 @@ export async function answerByKeys(
   if (!dialog) {
     return others.length > 0
       ? refuse('not-answerable', 'The terminal shows another of this session’s prompts. Answer that one first.')
-      : refuse('gone', 'The terminal no longer shows this prompt.');
+      : NOT_SHOWN;
   }
   if (others.some((other) => memoOf(other).call !== memo.call && shows(dialog, memoOf(other)))) {
     return refuse('not-answerable', 'Two prompts look alike on the screen. Answer them in the terminal.');
@@ -108,13 +114,32 @@ export async function answerByKeys(
       // Two prompts for the same call differ only in their "1 of 2".
       return !isSame(now) || now.heading.join() !== dialog.heading.join();
     };
-    if (!sent || !(await waitFor(wentAway, CONFIRM_MS, 50)))
-      return refuse('failed', 'The dialog did not take the answer. Check the terminal.');
+    if (!sent || !(await waitFor(wentAway, CONFIRM_MS, 50))) return NOT_TAKEN;
     return {
       outcome: 'delivered',
-      message: reason && !takesReason ? 'This dialog takes no reason, so yours was not passed on.' : undefined,
+      message: reason && !takesReason ? NO_REASON : undefined,
     };
   });
+}
+
+export async function answerCard(ask: AskRecord, session: SessionRecord, answer: Answer): Promise<Outcome> {
+  const { pane } = session;
+  if (!pane || !(await readyForInput(pane))) return NO_INPUT;
+  if (entryOf(session)?.status === 'waiting') return DIALOG_OPEN;
+  const card = readSandboxCard((await capture(pane)) ?? '');
+  const keys = card && card.question === memoOf(ask).card && keysFor(card, answer);
+  if (!keys) return NOT_SHOWN;
+  const wentAway = async (): Promise<boolean> => {
+    const screen = await capture(pane);
+    return screen !== undefined && readSandboxCard(screen)?.question !== card.question;
+  };
+  const taken = await asOwnInput(
+    session.tty,
+    async () => (await press(pane, ...keys)) && waitFor(wentAway, CONFIRM_MS, 50),
+  );
+  return taken
+    ? { outcome: 'delivered', message: answer.type === 'deny' && answer.message ? NO_REASON : undefined }
+    : NOT_TAKEN;
 }
 
 async function denyWithReason(

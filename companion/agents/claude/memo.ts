@@ -16,6 +16,8 @@ export interface PromptMemo {
   stamp?: number;
   /** How to know its dialog on the screen: by the whole body, or failing that by these pieces. */
   onScreen?: { body?: string; pieces?: string[]; signature?: string };
+  /** The question on its sandbox card. Only the screen can say when that has gone. */
+  card?: string;
 }
 
 export const memoOf = (ask: AskRecord): PromptMemo => ask.memo as PromptMemo;

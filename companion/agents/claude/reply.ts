@@ -12,6 +12,11 @@ import { readInputBox } from './screen.ts';
 const CONFIRM_MS = 8000;
 const AS_PEER = 'Claude was told that another session sent it, and may give it less weight than your own words.';
 
+export const DIALOG_OPEN: Outcome = {
+  outcome: 'not-answerable',
+  message: 'A dialog is open in this session. Answer that first.',
+};
+
 /** Text that the prompt would run, or take as a shortcut, is put behind a word. A leading space is not enough. */
 export function asPlainMessage(text: string): string {
   const message = text.replace(/(?![\n\r\t])\p{Cc}/gu, '').trim();
@@ -33,8 +38,7 @@ export class Replies {
   async send(session: SessionRecord, text: string): Promise<Outcome> {
     // The registry follows a turn's end by some milliseconds.
     await waitFor(() => entryOf(session)?.status !== 'busy', 500);
-    if (entryOf(session)?.status === 'waiting')
-      return { outcome: 'not-answerable', message: 'A dialog is open in this session. Answer that first.' };
+    if (entryOf(session)?.status === 'waiting') return DIALOG_OPEN;
     const message = asPlainMessage(text);
     const reply = { opening: squash(message).slice(0, 40), arrived: false };
     const confirm = async (note?: string): Promise<Outcome> =>

@@ -131,14 +131,12 @@ export function askFromDialog(dialog: Dialog): { content: AskContent; offers: An
   return { content: { ...shown, kind, fromScreen: true }, offers: ['approve', 'deny'] };
 }
 
-/** The dialog's own lines, or the foot of the screen where it has no rule above it. */
+/** The dialog's own lines, or the foot of the screen where it is not drawn under a rule. */
 export function dialogText(screen: string): string {
   const lines = screen.trimEnd().split('\n');
-  const top = lines.slice(0, -2).findLastIndex(isRule);
-  return lines
-    .slice(top < 0 ? -20 : top + 1)
-    .join('\n')
-    .trimEnd();
+  const top = readInputBox(screen) ? -1 : lines.slice(0, -2).findLastIndex(isRule);
+  const shown = top < 0 ? lines.filter((line) => line.trim() && !isRule(line)).slice(-8) : lines.slice(top + 1);
+  return shown.join('\n').trimEnd();
 }
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a suggestion is told from a draft by its dim style alone

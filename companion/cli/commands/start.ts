@@ -1,5 +1,4 @@
 import { hostname } from 'node:os';
-import { messageOf } from '../../../shared/errors.ts';
 import { AGENTS } from '../../agents/index.ts';
 import type { Services } from '../../api/trpc.ts';
 import { findHome, type Home } from '../../host/home.ts';
@@ -27,11 +26,8 @@ export async function start({ port, tailscale, publicUrl, titleHostname }: Optio
 
   const home = findHome();
   const machine = titleHostname?.trim() || hostname().replace(/\..*/, '');
-  const services = await serve({ home, port, machine, publicUrl });
-  const { addresses, log, stop } = services;
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, stop);
-  // Prompts are being held: one fault must not take them all down.
-  process.on('uncaughtException', (error) => log(`unexpected fault: ${error.stack ?? messageOf(error)}`));
+  const services = await serve({ home, port, machine, publicUrl, agents: AGENTS, nativeBanners: true });
+  const { addresses } = services;
   print(`needsyou is running on ${machine}.`, `  On this machine  ${paint('bold', addresses.loopback)}`);
 
   const served = tailscale && !publicUrl ? await serveOverTailscale(addresses.port, home.tailscale) : undefined;

@@ -1,0 +1,109 @@
+import type { Change, Snapshot } from '../../shared/live.ts';
+import { type Ask, isBlocking, NEEDS_YOU, type Session } from '../../shared/model.ts';
+import type { Settings } from '../../shared/settings.ts';
+import { Value } from './value.ts';
+
+/** A closed ask keeps its place this long, to show what became of it and so that nothing slides under a finger. */
+const LINGER_MS = 2500;
+
+export interface Live extends Omit<Snapshot, 'now'> {
+  deviceId?: string;
+  /** Counts the additions to the record of each ask's or alert's deliveries. */
+  explained: Record<string, number>;
+}
+
+/** `machine` is empty until the first snapshot, and nothing reads the rest before then. */
+export const live = new Value<Live>({
+  machine: '',
+  presence: 'away',
+  presenceOverride: 'auto',
+  sessions: [],
+  asks: [],
+  alerts: [],
+  devices: [],
+  settings: {} as Settings,
+  explained: {},
+});
+
+let clockOffset = 0;
+
+/** The time by the companion's clock. */
+export const now = (): number => Date.now() + clockOffset;
+
+export function applySnapshot({ now: theirs, ...snapshot }: Snapshot, deviceId: string | undefined): void {
+  clockOffset = theirs - Date.now();
+  live.set({ ...snapshot, deviceId, explained: {} });
+}
+
+function merged<Item extends { id: string }>(list: Item[], fresh: Item[] = [], gone: string[] = []): Item[] {
+  if (fresh.length + gone.length === 0) return list;
+  const byId = new Map([...list, ...fresh].map((item) => [item.id, item]));
+  for (const id of gone) byId.delete(id);
+  return [...byId.values()];
+}
+
+export function applyChange({
+  sessions,
+  goneSessions,
+  asks = [],
+  alerts,
+  goneAlerts,
+  explained = [],
+  ...rest
+}: Change): void {
+  const before = live.current;
+  // A closed ask comes with no answers; it keeps the ones it had, so that its strip keeps its shape.
+  const shaped = asks.map((ask) =>
+    ask.closed ? { ...(before.asks.find(({ id }) => id === ask.id) ?? ask), closed: ask.closed } : ask,
+  );
+  live.set({
+    ...before,
+    ...rest,
+    sessions: merged(before.sessions, sessions, goneSessions),
+    asks: merged(before.asks, shaped),
+    alerts: merged(before.alerts, alerts, goneAlerts),
+    explained: {
+      ...before.explained,
+      ...Object.fromEntries(explained.map((tag) => [tag, (before.explained[tag] ?? 0) + 1])),
+    },
+  });
+  const closed = asks.filter((ask) => ask.closed).map(({ id }) => id);
+  if (closed.length > 0) setTimeout(() => forget(closed), LINGER_MS);
+}
+
+function forget(askIds: string[]): void {
+  const { asks, explained } = live.current;
+  const kept = Object.entries(explained).filter(([tag]) => !askIds.includes(tag));
+  live.set({ ...live.current, asks: merged(asks, [], askIds), explained: Object.fromEntries(kept) });
+}
+
+export interface Listed {
+  ask: Ask;
+  session: Session;
+}
+
+export const stateOfAsk = (ask: Ask): 'blocked' | 'failed' | 'waiting' =>
+  isBlocking(ask) ? 'blocked' : ask.kind === 'failure' ? 'failed' : 'waiting';
+
+/** The `idle` ask of a session that is watching: answerable, but nobody is called to it. */
+export const isQuiet = ({ ask, session }: Listed): boolean => ask.kind === 'idle' && session.state === 'watching';
+
+/** Asks with their sessions: the most pressing first, and among equals the oldest. */
+export function listAsks({ asks, sessions }: Pick<Live, 'asks' | 'sessions'>): Listed[] {
+  const byId = new Map(sessions.map((session) => [session.id, session]));
+  const rank = ({ ask }: Listed): number => NEEDS_YOU.indexOf(stateOfAsk(ask));
+  return asks
+    .flatMap((ask) => {
+      const session = byId.get(ask.sessionId);
+      return session ? { ask, session } : [];
+    })
+    .sort((a, b) => rank(a) - rank(b) || a.ask.openedAt - b.ask.openedAt);
+}
+
+export function needsYou(state: Pick<Live, 'asks' | 'sessions'>): Listed[] {
+  return listAsks(state).filter((listed) => !listed.ask.closed && !isQuiet(listed));
+}
+
+export function unreadCount({ alerts }: Live): number {
+  return alerts.filter(({ unread }) => unread).length;
+}

@@ -1,0 +1,105 @@
+import type { Alert } from '../../shared/alerts.ts';
+import type { ShowRequest } from '../../shared/live.ts';
+import { api, quietly } from './api.ts';
+import { connect, connection, showRequests } from './connection.ts';
+import { live, now } from './live.ts';
+import { closeStale, show } from './notifications.ts';
+import { resyncPush } from './push.ts';
+import { dismissToast, showToast, toasts } from './toasts.ts';
+import { activeWorker } from './worker.ts';
+
+const REPORT_EVERY_MS = 20_000;
+/** After this the companion has stopped waiting for this window, and has shown it some other way. */
+const REQUEST_GOOD_FOR_MS = 1500;
+const SLEEP_CHECK_MS = 1000;
+
+let usedAt: number | undefined;
+let reportedAt = 0;
+
+const isFocused = (): boolean => document.hasFocus() && !document.hidden;
+
+function report(): void {
+  const link = connection.current;
+  if (link.state !== 'live') return;
+  reportedAt = usedAt === undefined ? 0 : Date.now();
+  const usedAgoMs = usedAt === undefined ? undefined : Math.max(0, Date.now() - usedAt);
+  quietly(api.window.report.mutate({ id: link.windowId, focused: isFocused(), usedAgoMs }));
+}
+
+async function tryToShow({ as, payload }: ShowRequest): Promise<boolean> {
+  const { tag, title, body, navigate, data } = payload.notification;
+  if (now() - data.at > REQUEST_GOOD_FOR_MS) return false;
+  if (as === 'toast') {
+    if (isFocused()) showToast({ tag, title, body, path: new URL(navigate).pathname });
+    return isFocused();
+  }
+  const registration = await activeWorker();
+  if (!registration || globalThis.Notification?.permission !== 'granted') return false;
+  await show(registration, payload);
+  return true;
+}
+
+async function onShowRequest(request: ShowRequest): Promise<void> {
+  const shown = await tryToShow(request).catch(() => false);
+  if (request.receipt) await api.window.acknowledge.mutate({ receipt: request.receipt, shown });
+}
+
+/** An alert that stays in the app has no delivery to stand in for, so the window toasts it unasked. */
+function toastInAppAlerts(fresh: Alert[]): void {
+  const { settings, sessions } = live.current;
+  for (const { id, askId, source, title, body, sessionId, unread } of fresh) {
+    const muted = sessions.some((session) => session.id === sessionId && session.mutedUntil);
+    if (!unread || muted || !settings.toasts || settings[`route.${source}`] !== 'in-app' || !isFocused()) continue;
+    showToast({ tag: askId ?? id, title, body, path: askId ? `/ask/${askId}` : `/alert/${id}` });
+  }
+}
+
+function withdrawClosed(): void {
+  const { asks, alerts } = live.current;
+  const open = [
+    ...asks.filter(({ closed }) => !closed).map(({ id }) => id),
+    ...alerts.map(({ askId, id }) => askId ?? id),
+  ];
+  for (const toast of toasts.current) if (toast.path !== '/' && !open.includes(toast.tag)) dismissToast(toast);
+  const asOf = now();
+  quietly(activeWorker().then((registration) => registration && closeStale(registration, open, asOf)));
+}
+
+/** What a window owes the companion: word of whether a person is at it, and showing or withdrawing alerts. */
+export function startWindowDuties(): void {
+  for (const type of ['pointerdown', 'pointermove', 'keydown', 'wheel']) {
+    const onUse = (): void => {
+      usedAt = Date.now();
+      if (usedAt - reportedAt > REPORT_EVERY_MS) report();
+    };
+    addEventListener(type, onUse, { passive: true });
+  }
+  addEventListener('focus', report);
+  addEventListener('blur', report);
+
+  const reconnect = (): void => (connection.current.state === 'unpaired' ? undefined : connect());
+  document.addEventListener('visibilitychange', () => (document.hidden ? report() : reconnect()));
+  addEventListener('online', reconnect);
+  // A laptop can sleep and wake with the page visible throughout. Only the clock shows it.
+  let tickedAt = Date.now();
+  setInterval(() => {
+    if (!document.hidden && Date.now() - tickedAt > 5 * SLEEP_CHECK_MS) reconnect();
+    tickedAt = Date.now();
+  }, SLEEP_CHECK_MS);
+
+  connection.subscribe(() => {
+    if (connection.current.state !== 'live') return;
+    report();
+    quietly(resyncPush());
+  });
+  showRequests.subscribe(() => showRequests.current && quietly(onShowRequest(showRequests.current)));
+  let { alerts, asks } = live.current;
+  live.subscribe(() => {
+    const known = alerts;
+    if (asks !== live.current.asks || alerts !== live.current.alerts) withdrawClosed();
+    ({ alerts, asks } = live.current);
+    // A snapshot arrives before the connection counts as live, and holds no news.
+    if (connection.current.state === 'live' && alerts !== known)
+      toastInAppAlerts(alerts.filter(({ id }) => !known.some((old) => old.id === id)));
+  });
+}

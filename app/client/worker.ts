@@ -1,0 +1,29 @@
+import { Workbox } from 'workbox-window';
+import { navigate } from 'wouter/use-browser-location';
+import { quietly } from './api.ts';
+import { Value } from './value.ts';
+
+/** Set once a new version is waiting. Calling it switches over; drafts are stored, and so survive. */
+export const pendingUpdate = new Value<(() => void) | undefined>(undefined);
+
+export function startWorker(): void {
+  if (!('serviceWorker' in navigator)) return;
+  const workbox = new Workbox('/sw.js');
+  workbox.addEventListener('waiting', () => {
+    workbox.addEventListener('controlling', () => location.reload());
+    pendingUpdate.set(() => workbox.messageSkipWaiting());
+    if (document.hidden) workbox.messageSkipWaiting();
+  });
+  document.addEventListener('visibilitychange', () =>
+    document.hidden ? pendingUpdate.current?.() : quietly(workbox.update()),
+  );
+  navigator.serviceWorker.addEventListener('message', ({ data }: MessageEvent<{ open?: string }>) => {
+    if (data.open) navigate(data.open);
+  });
+  quietly(workbox.register());
+}
+
+export async function activeWorker(): Promise<ServiceWorkerRegistration | undefined> {
+  const registration = await navigator.serviceWorker?.getRegistration();
+  return registration?.active ? registration : undefined;
+}

@@ -1,0 +1,71 @@
+import type { ReactNode } from 'react';
+import { api } from '../../client/api.ts';
+import { listAsks, live } from '../../client/live.ts';
+import { useValue } from '../../client/value.ts';
+import { Dot, Unread } from '../../ui/marks.tsx';
+import { NavLink } from '../../ui/NavLink.tsx';
+import { Pane } from '../../ui/Screen.tsx';
+import { Age } from '../../ui/time.tsx';
+import { useAction } from '../../ui/use-action.tsx';
+import { AskRow } from '../overview/Rows.tsx';
+
+/** Every open ask, the quiet ones too, and the alerts that have no ask. Newest first. */
+export function Activity(): ReactNode {
+  const state = useValue(live);
+  const { run, problem } = useAction();
+  const unread = new Set(state.alerts.filter((alert) => alert.unread).map(({ askId, id }) => askId ?? id));
+  const askRows = listAsks(state)
+    .filter(({ ask }) => !ask.closed)
+    .map(({ ask, session }) => ({
+      id: ask.id,
+      at: ask.openedAt,
+      row: <AskRow ask={ask} session={session} unread={unread.has(ask.id)} />,
+    }));
+  const alertRows = state.alerts
+    .filter(({ askId }) => !askId)
+    .map(({ id, at, title, body, urgency }) => ({
+      id,
+      at,
+      row: (
+        <NavLink href={`/alert/${id}`} className="row">
+          <div className="line">
+            <Dot state={unread.has(id) ? (urgency === 'high' ? 'failed' : 'waiting') : 'ended'} />
+            <b dir="auto">{title}</b>
+            <Unread when={unread.has(id)} />
+            <span className="dim end">
+              <Age since={at} />
+            </span>
+          </div>
+          <p className="dim one-line" dir="auto">
+            {body}
+          </p>
+        </NavLink>
+      ),
+    }));
+  const rows = [...askRows, ...alertRows].sort((a, b) => b.at - a.at);
+  return (
+    <Pane>
+      <div className="line">
+        <h2>Activity</h2>
+        <button
+          type="button"
+          className="plain end"
+          disabled={unread.size === 0}
+          onClick={() => run(() => api.alerts.markRead.mutate({}))}
+        >
+          Mark all read
+        </button>
+      </div>
+      {problem}
+      {rows.length === 0 ? (
+        <p className="card empty dim">Nothing is open. Asks and alerts show here as they come.</p>
+      ) : (
+        <ul className="card rows">
+          {rows.map(({ id, row }) => (
+            <li key={id}>{row}</li>
+          ))}
+        </ul>
+      )}
+    </Pane>
+  );
+}

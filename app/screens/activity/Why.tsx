@@ -1,0 +1,38 @@
+import type { ReactNode } from 'react';
+import type { ChannelName, Explanation } from '../../../shared/alerts.ts';
+import { api } from '../../client/api.ts';
+import { live } from '../../client/live.ts';
+import { useQuery } from '../../client/use-query.ts';
+import { useValue } from '../../client/value.ts';
+import { Countdown, clockText } from '../../ui/time.tsx';
+
+const NAMES: Record<ChannelName, string> = { app: 'App', desktop: 'Desktop', push: 'Phone', webhook: 'Webhook' };
+
+const sentence = ({ channel, action, text }: Explanation): string => `${NAMES[channel]} ${action}. ${text}`;
+
+/** What was sent, held or dropped for an ask or alert. The line on top is about the phone. */
+export function Why({ tag }: { tag: string }): ReactNode {
+  const version = useValue(live, ({ explained }) => explained[tag]);
+  const { data: lines = [] } = useQuery(() => api.alerts.why.query({ id: tag }), version);
+  const phone = lines.findLast(({ channel, reason }) => channel === 'push' && reason !== 'not-set-up');
+  return (
+    <details className="dim">
+      <summary>
+        {phone ? sentence(phone) : 'Who was told, and why'}
+        {phone?.action === 'held' && phone.until && (
+          <>
+            {' '}
+            It rings in <Countdown until={phone.until} /> if this is still open.
+          </>
+        )}
+      </summary>
+      <ul className="card">
+        {lines.map((line) => (
+          <li key={`${line.alertId} ${line.at} ${sentence(line)}`}>
+            {clockText(line.at, true)} · {sentence(line)}
+          </li>
+        ))}
+      </ul>
+    </details>
+  );
+}

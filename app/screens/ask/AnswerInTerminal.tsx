@@ -1,0 +1,36 @@
+import { type ReactNode, useState } from 'react';
+import type { Session } from '../../../shared/model.ts';
+import { api } from '../../client/api.ts';
+import { useQuery } from '../../client/use-query.ts';
+import { Code } from '../../ui/Code.tsx';
+import { Section } from '../../ui/Screen.tsx';
+
+/** Where the dialog is, and what its pane shows. Nothing can be typed from here. */
+export function AnswerInTerminal({ session }: { session: Session }): ReactNode {
+  const [looks, setLooks] = useState(0);
+  const { data: screen } = useQuery(() => api.session.screen.query({ id: session.id }), looks);
+  return (
+    <Section title="Answer in terminal">
+      <p>
+        {session.terminal ?? `${session.agentLabel}’s own window`}{' '}
+        <span className="dim">
+          on {session.machine}, in {session.folder}
+        </span>
+      </p>
+      {screen && (
+        <>
+          <Code
+            text={screen
+              .replace(/([─━╌▔▀▄])\1{30,}/g, (_, rule: string) => rule.repeat(30))
+              .replace(/ {12,}/g, '  ')
+              .replace(/\n{3,}/g, '\n\n')}
+            className="screen"
+          />
+          <button type="button" onClick={() => setLooks(looks + 1)}>
+            Look again
+          </button>
+        </>
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,109 @@
+import { type ReactNode, useState } from 'react';
+import type { Answer } from '../../../shared/answer.ts';
+import type { Ask, FormField, FormValue } from '../../../shared/model.ts';
+import { Code } from '../../ui/Code.tsx';
+
+/** An MCP server's fields or link, and the answer they make. They may be secrets, so they are never stored as a draft. */
+export function useForm(ask: Ask): { view?: ReactNode; answer?: Answer } {
+  const [typed, setTyped] = useState<Record<string, FormValue>>({});
+  const { fields, link } = ask;
+  if (link) return { view: <OutsideLink link={link} />, answer: { type: 'accept', values: {} } };
+  if (!fields) return {};
+
+  const shown = (field: FormField): FormValue =>
+    typed[field.name] ?? field.initial ?? (field.type === 'boolean' && field.required ? false : '');
+  const filled = fields.filter((field) => String(shown(field)) !== '');
+  const values = filled.map((field) => [
+    field.name,
+    ['number', 'integer'].includes(field.type) ? Number(shown(field)) : shown(field),
+  ]);
+  return {
+    answer: fields.every((field) => !field.required || filled.includes(field))
+      ? { type: 'accept', values: Object.fromEntries(values) }
+      : undefined,
+    view: (
+      <fieldset className="stack" disabled={ask.closed !== undefined || !ask.answers.includes('accept')}>
+        {fields.map((field) => (
+          <Field
+            key={field.name}
+            field={field}
+            value={shown(field)}
+            onChange={(value) => setTyped({ ...typed, [field.name]: value })}
+          />
+        ))}
+      </fieldset>
+    ),
+  };
+}
+
+function OutsideLink({ link }: { link: string }): ReactNode {
+  return (
+    <>
+      <Code text={link} />
+      <a className="button" href={link} target="_blank" rel="noreferrer">
+        Open {URL.parse(link)?.host ?? 'the link'}
+      </a>
+    </>
+  );
+}
+
+function Field({
+  field,
+  value,
+  onChange,
+}: {
+  field: FormField;
+  value: FormValue;
+  onChange: (value: FormValue) => void;
+}): ReactNode {
+  const { type, options = [], required, description } = field;
+  const label = (
+    <span dir="auto">
+      {field.label} <span className="dim">{[required && 'required', description].filter(Boolean).join(' · ')}</span>
+    </span>
+  );
+  if (type === 'boolean') {
+    return (
+      <label className="switch">
+        {label}
+        <input type="checkbox" checked={value === true} onChange={({ target }) => onChange(target.checked)} />
+      </label>
+    );
+  }
+  if (type === 'choice' || type === 'choices') {
+    const chosen = [value]
+      .flat()
+      .filter((item) => item !== '')
+      .map(String);
+    const toggled = (item: string): string[] =>
+      chosen.includes(item) ? chosen.filter((other) => other !== item) : [...chosen, item];
+    return (
+      <fieldset className="stack">
+        <legend>{label}</legend>
+        {options.map((option) => (
+          <button
+            key={option.value}
+            type="button"
+            className="choice"
+            aria-pressed={chosen.includes(option.value)}
+            onClick={() => onChange(type === 'choice' ? option.value : toggled(option.value))}
+          >
+            {option.label}
+          </button>
+        ))}
+      </fieldset>
+    );
+  }
+  return (
+    <label className="field">
+      {label}
+      <input
+        type={type === 'text' ? 'text' : 'number'}
+        step="any"
+        dir="auto"
+        value={String(value)}
+        onChange={({ target }) => onChange(target.value)}
+      />
+    </label>
+  );
+}

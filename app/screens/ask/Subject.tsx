@@ -1,0 +1,44 @@
+import type { ReactNode } from 'react';
+import { shortPath } from '../../../shared/approval.ts';
+import type { Ask } from '../../../shared/model.ts';
+import { Code, Paged, Revealed } from '../../ui/Code.tsx';
+import { Diff, Markdown } from '../../ui/lazy.tsx';
+import { Prose } from '../../ui/Screen.tsx';
+import { Cautions } from './Cautions.tsx';
+
+/** The thing itself, whole: the command, the diff, the plan, the message. */
+export function Subject({ ask, branch }: { ask: Ask; branch?: string }): ReactNode {
+  const { format, detail, risks, path, folder } = ask;
+  const linesWith = (mark: string): number => detail.split('\n').filter((line) => line.startsWith(mark)).length;
+  const render = (text: string): ReactNode => {
+    if (format === 'diff') return <Diff text={text} />;
+    if (format === 'markdown') return <Markdown text={text || 'It said nothing more.'} />;
+    return format === 'text' ? <Prose text={text} /> : <Code text={text} risks={risks} className={format} />;
+  };
+  return (
+    <>
+      {path && (
+        <div className="line wraps">
+          <b>
+            <Revealed text={shortPath(ask)} />
+          </b>
+          {format === 'diff' && <span className="tag working">+{linesWith('+')}</span>}
+          {format === 'diff' && <span className="tag failed">−{linesWith('-')}</span>}
+          <span className="dim end">{branch}</span>
+        </div>
+      )}
+      {/* Above a long text too, where it cannot be missed. */}
+      {detail.length > 600 && <Cautions ask={ask} />}
+      <Paged text={detail}>{render}</Paged>
+      {ask.truncated && <p className="dim">Loading the rest…</p>}
+      {detail.length <= 600 && <Cautions ask={ask} />}
+      {risks.length > 0 && <p className="dim">These are hints. A command without them can still do harm.</p>}
+      {ask.fromScreen && <p className="dim">Read from the terminal, which may have wrapped its lines.</p>}
+      {folder && (
+        <p className="dim">
+          in <Revealed text={folder} />
+        </p>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,108 @@
+import { type ReactNode, useState } from 'react';
+import { useLocation } from 'wouter';
+import type { Session } from '../../../shared/model.ts';
+import { isQuiet, listAsks, live } from '../../client/live.ts';
+import { useValue } from '../../client/value.ts';
+import { Pane } from '../../ui/Screen.tsx';
+import { Checklist } from '../pairing/Checklist.tsx';
+import { Filters, matches, NO_FILTER } from './Filters.tsx';
+import { shownAtHome } from './FirstAsk.tsx';
+import { AskRow, SessionRow } from './Rows.tsx';
+import { Strip } from './Strip.tsx';
+import './overview.css';
+
+/** Fewer sessions than this need no filter. */
+const FILTER_FROM = 2;
+
+/** `compact`: the left pane of two, whose asks are answered in the right one. */
+export function Overview({ compact = false }: { compact?: boolean }): ReactNode {
+  const state = useValue(live);
+  const [path] = useLocation();
+  const atHome = useValue(shownAtHome);
+  const [filter, setFilter] = useState(NO_FILTER);
+  const [filtering, setFiltering] = useState(false);
+
+  const sessions = state.sessions.filter((session) => matches(filter, session));
+  const listed = listAsks({ asks: state.asks, sessions }).filter((entry) => !isQuiet(entry));
+  const open = listed.filter(({ ask }) => !ask.closed);
+  const asking = new Set(open.map(({ session }) => session.id));
+  const rest = sessions.filter(({ id }) => !asking.has(id));
+  const current = rest
+    .filter((session) => session.state !== 'ended')
+    .sort((a, b) => a.project.localeCompare(b.project) || a.id.localeCompare(b.id));
+  const past = rest.filter((session) => session.state === 'ended').sort((a, b) => b.stateSince - a.stateSince);
+  const unread = new Set(
+    state.alerts.filter((alert) => alert.unread).flatMap(({ askId, sessionId }) => [askId, sessionId]),
+  );
+
+  const sessionList = (title: string, list: Session[]): ReactNode =>
+    list.length > 0 && (
+      <section className="stack" aria-label={title}>
+        <h2>{title}</h2>
+        <ul className="card rows">
+          {list.map((session) => (
+            <SessionRow key={session.id} session={session} unread={unread.has(session.id)} />
+          ))}
+        </ul>
+      </section>
+    );
+  const toggleFilter = (): void => {
+    setFilter(NO_FILTER);
+    setFiltering(!filtering);
+  };
+
+  return (
+    <Pane className="overview">
+      <section className="stack" aria-label="NEEDS YOU">
+        <div className="heading">
+          <h2>NEEDS YOU {open.length > 0 && <span className="count">{open.length}</span>}</h2>
+          {(filtering || state.sessions.length >= FILTER_FROM) && (
+            <button
+              type="button"
+              className="plain beside-heading"
+              aria-expanded={filtering}
+              aria-keyshortcuts="/"
+              onClick={toggleFilter}
+            >
+              {filtering ? 'Clear filter' : 'Filter'}
+            </button>
+          )}
+        </div>
+        {filtering && <Filters filter={filter} onChange={setFilter} sessions={state.sessions} unread={unread} />}
+        {listed.map(({ ask, session }) =>
+          compact ? (
+            <div key={ask.id} className="card rows">
+              <AskRow
+                ask={ask}
+                session={session}
+                unread={unread.has(ask.id)}
+                current={path === '/' && atHome === ask.id}
+              />
+            </div>
+          ) : (
+            <Strip key={ask.id} ask={ask} session={session} unread={unread.has(ask.id)} />
+          ),
+        )}
+        {listed.length === 0 && (
+          <Calm hasSessions={state.sessions.length > 0} filtered={sessions.length < state.sessions.length} />
+        )}
+      </section>
+      {!compact && <Checklist />}
+      {sessionList('CURRENT', current)}
+      {sessionList('PAST', past)}
+    </Pane>
+  );
+}
+
+function Calm({ hasSessions, filtered }: { hasSessions: boolean; filtered: boolean }): ReactNode {
+  return (
+    <div className="card empty">
+      <b>{filtered ? 'Nothing that matches needs you' : hasSessions ? 'Nothing needs you' : 'No sessions yet'}</b>
+      {!hasSessions && (
+        <span className="dim">
+          Start an agent in any terminal. If it does not show here, run <code>needsyou setup</code>.
+        </span>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,68 @@
+import { memo, type ReactNode } from 'react';
+import { shortPath } from '../../../shared/approval.ts';
+import type { Session } from '../../../shared/model.ts';
+import { closingText } from '../../../shared/outcomes.ts';
+import { revealHidden } from '../../../shared/text.ts';
+import { isQuiet, type Listed, stateOfAsk } from '../../client/live.ts';
+import { Dot, stateText, Unread } from '../../ui/marks.tsx';
+import { NavLink } from '../../ui/NavLink.tsx';
+import { Age } from '../../ui/time.tsx';
+
+export const SessionRow = memo(function SessionRow({
+  session,
+  unread,
+}: {
+  session: Session;
+  unread: boolean;
+}): ReactNode {
+  const { id, state, project, agentLabel, title, mutedUntil } = session;
+  return (
+    <li>
+      <NavLink href={`/session/${id}`} className="row">
+        <div className="line wraps">
+          <Dot state={state} />
+          <b dir="auto">{project}</b>
+          <Unread when={unread} />
+          <span className={state === 'ended' ? 'dim end' : `tag end ${state}`}>{stateText(session)}</span>
+        </div>
+        <p className="dim one-line">
+          {[agentLabel, mutedUntil && 'muted'].filter(Boolean).join(' · ')}
+          {title && ' · '}
+          <bdi>{title}</bdi>
+        </p>
+      </NavLink>
+    </li>
+  );
+});
+
+/** "Claude wants to run", naming the subagent where one asks. */
+export function whoWants({ ask, session }: Listed): string {
+  return `${session.agentLabel}${ask.subagent ? ` (${ask.subagent})` : ''} ${ask.verb}`;
+}
+
+export const AskRow = memo(function AskRow({
+  ask,
+  session,
+  unread,
+  current,
+}: Listed & { unread: boolean; current?: boolean }): ReactNode {
+  const quiet = isQuiet({ ask, session });
+  const subject = revealHidden(ask.path ? shortPath(ask) : ask.detail.slice(0, 200));
+  return (
+    <NavLink href={`/ask/${ask.id}`} className="row" current={current}>
+      <div className="line">
+        <Dot state={ask.closed ? 'ended' : quiet ? 'watching' : stateOfAsk(ask)} />
+        <b className="one-line" dir="auto">
+          {session.project}
+        </b>
+        <Unread when={unread} />
+        <span className="dim end">{ask.closed ? closingText(ask.closed, ask.kind) : <Age since={ask.openedAt} />}</span>
+      </div>
+      <p className="dim one-line">
+        {quiet ? `Quiet, watching ${session.watching}` : whoWants({ ask, session })}
+        {subject && ': '}
+        <bdi>{subject}</bdi>
+      </p>
+    </NavLink>
+  );
+});

@@ -1,0 +1,141 @@
+import { memo, type ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { Answer } from '../../../shared/answer.ts';
+import { isApprovableAtAGlance, STRIP_ROOM, shortPath } from '../../../shared/approval.ts';
+import { type Ask, isBlocking, type Question } from '../../../shared/model.ts';
+import { cut } from '../../../shared/text.ts';
+import { sendAnswer, useCanSend } from '../../client/answers.ts';
+import { type Listed, stateOfAsk } from '../../client/live.ts';
+import { AnswerButton } from '../../ui/AnswerButton.tsx';
+import { Code, Revealed } from '../../ui/Code.tsx';
+import { Diff } from '../../ui/lazy.tsx';
+import { Dot, Unread } from '../../ui/marks.tsx';
+import { Result, useResult } from '../../ui/Result.tsx';
+import { Age } from '../../ui/time.tsx';
+import { Cautions } from '../ask/Cautions.tsx';
+import { whoWants } from './Rows.tsx';
+
+const PREVIEW = { characters: 200, lines: 5 };
+
+/** One ask, answerable where it stands if all of it fits. */
+export const Strip = memo(function Strip({ ask, session, unread }: Listed & { unread: boolean }): ReactNode {
+  const result = useResult(ask);
+  const busy = ask.closed !== undefined || result?.state === 'sending';
+  return (
+    <article className="card strip" aria-label={`${session.project}: ${ask.title}`}>
+      <Link href={`/ask/${ask.id}`} className="line wraps">
+        <Dot state={ask.closed ? 'ended' : stateOfAsk(ask)} />
+        <b dir="auto">{session.project}</b>
+        <Unread when={unread} />
+        <span className="dim">{whoWants({ ask, session })}</span>
+        <span className="dim end">
+          <Age since={ask.openedAt} />
+        </span>
+      </Link>
+      <Preview ask={ask} />
+      <Cautions ask={ask} />
+      <Choices ask={ask} />
+      <Result result={result} />
+      {!busy && <Buttons ask={ask} session={session} />}
+    </article>
+  );
+});
+
+function Preview({ ask }: { ask: Ask }): ReactNode {
+  const { format, detail, risks, path } = ask;
+  if (format === 'text' || format === 'markdown') {
+    // A turn's last words are where its question is.
+    const words =
+      ask.kind === 'idle' && !ask.truncated
+        ? (detail
+            .trim()
+            .split(/\n{2,}/)
+            .at(-1) ?? '')
+        : detail.slice(0, STRIP_ROOM.characters);
+    return (
+      words && (
+        <p className="prose clamped" dir="auto">
+          {format === 'markdown'
+            ? words
+                .replace(/^#+ |\*\*|`/gm, '')
+                .replace(/\n+/g, '\n')
+                .trim()
+            : words}
+        </p>
+      )
+    );
+  }
+  const lines = detail.trimEnd().split('\n');
+  const head = lines.length > PREVIEW.lines ? `${lines.slice(0, PREVIEW.lines).join('\n')}\n…` : detail.trimEnd();
+  const text = isApprovableAtAGlance(ask, STRIP_ROOM) ? detail.trimEnd() : cut(head, PREVIEW.characters);
+  return (
+    <>
+      {path && (
+        <b>
+          <Revealed text={shortPath(ask)} />
+        </b>
+      )}
+      {format === 'diff' ? <Diff text={text} /> : <Code text={text} risks={risks} />}
+    </>
+  );
+}
+
+/** The question, if it is one that a single tap answers. */
+function oneTapQuestion({ questions = [], answers }: Ask): Question | undefined {
+  const [question] = questions;
+  const fits =
+    question &&
+    questions.length === 1 &&
+    !question.multiple &&
+    question.options.length > 0 &&
+    question.text.length <= PREVIEW.characters;
+  return fits && answers.includes('choose') ? question : undefined;
+}
+
+function Choices({ ask }: { ask: Ask }): ReactNode {
+  const canSend = useCanSend(ask.id) && !ask.closed;
+  return oneTapQuestion(ask)?.options.map(({ label, description }) => (
+    <AnswerButton
+      key={label}
+      className="choice"
+      disabled={!canSend}
+      onPress={() => void sendAnswer(ask, { type: 'choose', choices: [[label]] })}
+    >
+      <bdi>{label}</bdi> <bdi className="dim">{description}</bdi>
+    </AnswerButton>
+  ));
+}
+
+function Buttons({ ask, session }: Listed): ReactNode {
+  const canSend = useCanSend(ask.id);
+  if (!ask.answerable)
+    return isBlocking(ask) && <p className="dim">Answer in terminal{session.terminal && `: ${session.terminal}`}</p>;
+  if (oneTapQuestion(ask)) return null;
+
+  const answers = (label: string, answer: Answer, className?: string): ReactNode =>
+    ask.answers.includes(answer.type) && (
+      <AnswerButton className={className} disabled={!canSend} onPress={() => void sendAnswer(ask, answer)}>
+        {label}
+      </AnswerButton>
+    );
+  const opens = (label: string, className = 'primary'): ReactNode => (
+    <Link href={`/ask/${ask.id}`} className={`button ${className}`}>
+      {label}
+    </Link>
+  );
+  if (!isBlocking(ask)) {
+    return (
+      <div className="buttons">
+        {answers('Dismiss', { type: 'dismiss' })}
+        {ask.answers.length > 1 && opens(ask.answers.includes('reply') ? 'Reply' : 'Review', '')}
+      </div>
+    );
+  }
+  return (
+    <div className="buttons">
+      {ask.kind === 'permission' && answers('Deny', { type: 'deny' })}
+      {(isApprovableAtAGlance(ask, STRIP_ROOM) && answers('Approve', { type: 'approve' }, 'primary')) ||
+        opens(ask.kind === 'question' ? 'Answer' : 'Review')}
+    </div>
+  );
+}

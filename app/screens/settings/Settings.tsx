@@ -1,0 +1,131 @@
+import type { ReactNode } from 'react';
+import { SOURCES, type Source } from '../../../shared/alerts.ts';
+import { api } from '../../client/api.ts';
+import { live } from '../../client/live.ts';
+import { useValue } from '../../client/value.ts';
+import { Pane, Section } from '../../ui/Screen.tsx';
+import { useAction } from '../../ui/use-action.tsx';
+import { Choice, List, Row, Select, Toggle, useSetting } from './controls.tsx';
+import { Devices, ThisDevice } from './Devices.tsx';
+import { Webhook } from './Webhook.tsx';
+import './settings.css';
+
+const URGENCY = { low: 'Low', normal: 'Normal', high: 'High' };
+const ROUTE = { everywhere: 'Everywhere', 'in-app': 'In the app', off: 'Off' };
+
+export function Settings(): ReactNode {
+  return (
+    <Pane className="settings">
+      <ThisDevice />
+      <Section title="Answering">
+        <Toggle
+          name="remoteAnswers"
+          label="Remote answers"
+          hint="Off: you are still told, but nothing can be answered from here."
+        />
+        <Choice
+          name="lockScreen"
+          label="Buttons on notifications"
+          hint="Safe offers Approve only when all of a command shows and nothing is flagged. On Android, buttons probably work without unlocking."
+          options={{ safe: 'Safe', all: 'Always', off: 'None' }}
+        />
+        <Toggle
+          name="lockScreenDetails"
+          label="Details on the lock screen"
+          hint="Off: notifications name no project or command."
+        />
+        <List name="quickReplies" label="Quick replies" hint="Separated by commas." />
+        <Choice
+          name="holdHours"
+          label="Keep a prompt answerable for"
+          options={{ 1: '1 hour', 4: '4 hours', 12: '12 hours', 23: '23 hours' }}
+        />
+        <Toggle
+          name="holdHeadless"
+          label="Hold prompts of headless runs"
+          hint="The run waits for you, where it would have been denied at once."
+        />
+        <Toggle
+          name="holdEditor"
+          label="Hold prompts of editors and desktop apps"
+          hint="Their own dialog may stay hidden meanwhile."
+        />
+      </Section>
+      <Section title="When you are told">
+        <Presence />
+        <QuietHours />
+        <Choice
+          name="minimumUrgency"
+          label="Minimum urgency"
+          hint="Anything lower stays in the app."
+          options={URGENCY}
+        />
+        <Choice name="waitingUrgency" label="Urgency of waiting for input" options={URGENCY} />
+        <Choice
+          name="watchingMinutes"
+          label="Announce a watching session after"
+          options={{ 5: '5 minutes', 20: '20 minutes', 60: '1 hour', never: 'Never' }}
+        />
+        <Toggle name="reminders" label="Reminders" hint="An unanswered prompt is repeated after 10 and 60 minutes." />
+        <Toggle name="toasts" label="Toasts" hint="In a focused window, in place of a notification." />
+        <Toggle name="nativeBanners" label="Native banners" hint="On the machine itself, when no browser shows one." />
+      </Section>
+      <Section title="What goes where">
+        {(Object.keys(SOURCES) as Source[]).map((source) => (
+          <Choice key={source} name={`route.${source}`} label={SOURCES[source].label} options={ROUTE} />
+        ))}
+      </Section>
+      <Webhook />
+      <Devices />
+    </Pane>
+  );
+}
+
+function Presence(): ReactNode {
+  const override = useValue(live, ({ presenceOverride }) => presenceOverride);
+  const { run, problem } = useAction();
+  return (
+    <Row label="Presence" hint="At the desk, the phone waits 30 seconds for a prompt." problem={problem}>
+      <Select
+        value={override}
+        options={{ auto: 'Automatic', desk: 'At the desk', away: 'Away' }}
+        onChange={(chosen) => run(() => api.presence.override.mutate(chosen as typeof override))}
+      />
+    </Row>
+  );
+}
+
+function QuietHours(): ReactNode {
+  const { value, save, problem } = useSetting('quietHours');
+  const [from, until] = value.split('-');
+  return (
+    <>
+      <Row label="Quiet hours" hint="By the machine’s clock. Alerts wait until they end." problem={problem}>
+        <input
+          type="checkbox"
+          checked={value !== 'off'}
+          onChange={({ target }) => save(target.checked ? '22:00-07:00' : 'off')}
+        />
+      </Row>
+      {value !== 'off' && (
+        <>
+          <Row label="From">
+            <input
+              type="time"
+              defaultValue={from}
+              onChange={({ target }) => target.value && save(`${target.value}-${until}`)}
+            />
+          </Row>
+          <Row label="Until">
+            <input
+              type="time"
+              defaultValue={until}
+              onChange={({ target }) => target.value && save(`${from}-${target.value}`)}
+            />
+          </Row>
+          <Toggle name="quietHoursAllowHigh" label="Let high urgency through" />
+        </>
+      )}
+    </>
+  );
+}

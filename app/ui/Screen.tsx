@@ -1,0 +1,57 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { useIsWide } from './viewport.ts';
+
+interface Props {
+  title: string;
+  aside?: ReactNode;
+  footer?: ReactNode;
+  children: ReactNode;
+}
+
+/** A detail screen: a way back on a phone, content that scrolls, and a footer that stays in thumb reach. */
+export function Screen({ title, aside, footer, children }: Props): ReactNode {
+  const wide = useIsWide();
+  return (
+    <section className="screen-frame" aria-label={title}>
+      {!wide && (
+        <header className="bar">
+          <h1>
+            <Link href="/" className="back" aria-label={`Back to the overview from ${title}`}>
+              ‹&nbsp;<bdi>{title}</bdi>
+            </Link>
+          </h1>
+          <span className="dim end">{aside}</span>
+        </header>
+      )}
+      <Pane>{children}</Pane>
+      {footer && <div className="footer">{footer}</div>}
+    </section>
+  );
+}
+
+export function Pane({ className = '', children }: { className?: string; children: ReactNode }): ReactNode {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls has to be reachable by keyboard
+    <div className={`pane ${className}`} tabIndex={0}>
+      {children}
+    </div>
+  );
+}
+
+export function Section({ title, children }: { title: ReactNode; children: ReactNode }): ReactNode {
+  return (
+    <>
+      <h2>{title}</h2>
+      <div className="card">{children}</div>
+    </>
+  );
+}
+
+export function Prose({ text }: { text: string }): ReactNode {
+  return (
+    <p className="prose" dir="auto">
+      {text}
+    </p>
+  );
+}

@@ -1,0 +1,58 @@
+import { type ReactNode, useEffect, useState } from 'react';
+import { Modal } from './Modal.tsx';
+
+const KEYS = {
+  J: 'Next',
+  K: 'Previous',
+  A: 'Approve',
+  D: 'Deny or dismiss',
+  R: 'Reply, or give a reason',
+  '/': 'Filter',
+  Esc: 'Leave a text field',
+  '?': 'This help',
+};
+const STEPS: Record<string, number> = { j: 1, k: -1 };
+
+function step(by: number): void {
+  const rows = [...document.querySelectorAll<HTMLElement>('.overview a.row')];
+  const at = rows.findIndex((row) => row.hasAttribute('aria-current'));
+  const next = rows[Math.max(0, Math.min(rows.length - 1, at + by))];
+  next?.click();
+  next?.scrollIntoView({ block: 'nearest' });
+}
+
+/** A key does what pressing the control marked with it would do, under that control's own guards. */
+export function Shortcuts(): ReactNode {
+  const [helping, setHelping] = useState(false);
+  useEffect(() => {
+    const onKey = (event: KeyboardEvent): void => {
+      const field = (event.target as Element).closest<HTMLElement>('input, textarea, select');
+      if (field && event.key === 'Escape') field.blur();
+      if (field || event.ctrlKey || event.metaKey || event.altKey || document.querySelector('dialog[open]')) return;
+      const key = event.key.toLowerCase();
+      const control = document.querySelector<HTMLElement>(`[aria-keyshortcuts="${CSS.escape(key)}"]`);
+      if (key === '?') setHelping(true);
+      else if (STEPS[key]) step(STEPS[key]);
+      // A key that is held down must not answer the next ask too.
+      else if (!control || event.repeat) return;
+      else if (control instanceof HTMLButtonElement) control.click();
+      else control.focus();
+      event.preventDefault();
+    };
+    addEventListener('keydown', onKey);
+    return () => removeEventListener('keydown', onKey);
+  }, []);
+  return (
+    helping && (
+      <Modal title="Keyboard" onClose={() => setHelping(false)}>
+        <ul className="pane">
+          {Object.entries(KEYS).map(([key, meaning]) => (
+            <li key={key} className="line">
+              {meaning} <kbd className="end">{key}</kbd>
+            </li>
+          ))}
+        </ul>
+      </Modal>
+    )
+  );
+}

@@ -1,0 +1,24 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { dismissToast, toasts } from '../client/toasts.ts';
+import { useValue } from '../client/value.ts';
+
+export function Toasts(): ReactNode {
+  return (
+    <aside className="toasts stack" aria-label="Toasts">
+      {useValue(toasts).map((toast) => (
+        <div key={toast.tag} className="card">
+          <Link href={toast.path} className="row" onClick={() => dismissToast(toast)}>
+            <b dir="auto">{toast.title}</b>
+            <p className="dim one-line" dir="auto">
+              {toast.body}
+            </p>
+          </Link>
+          <button type="button" className="plain" aria-label="Close toast" onClick={() => dismissToast(toast)}>
+            ✕
+          </button>
+        </div>
+      ))}
+    </aside>
+  );
+}

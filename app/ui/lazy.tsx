@@ -1,0 +1,23 @@
+import { lazy, type ReactNode, Suspense } from 'react';
+import { Code } from './Code.tsx';
+
+const LazyDiff = lazy(() => import('./Diff.tsx'));
+const LazyMarkdown = lazy(() => import('./Markdown.tsx'));
+
+// Until its code has loaded, each shows the same text plainly.
+
+export function Diff({ text }: { text: string }): ReactNode {
+  return (
+    <Suspense fallback={<Code text={text} />}>
+      <LazyDiff text={text} />
+    </Suspense>
+  );
+}
+
+export function Markdown({ text }: { text: string }): ReactNode {
+  return (
+    <Suspense fallback={<p className="prose">{text}</p>}>
+      <LazyMarkdown text={text} />
+    </Suspense>
+  );
+}

@@ -1,0 +1,106 @@
+import type { Answer } from '../../shared/answer.ts';
+import { outcomeText } from '../../shared/outcomes.ts';
+import { api, companionSaid, refusalOf } from '../client/api.ts';
+import { type ShownData, showOwn } from '../client/notifications.ts';
+
+export interface Click {
+  action: string;
+  /** What was typed into the notification, where the platform allows that. */
+  reply?: string | null;
+  notification: Pick<Notification, 'title' | 'body' | 'tag' | 'data' | 'close'>;
+}
+
+/** Only a button that this notification offered can answer, and only by its exact name. */
+function answerOf({ action, reply }: Click, { buttons }: ShownData): Answer | undefined {
+  if (!buttons.some((button) => button === action)) return undefined;
+  if (action === 'approve' || action === 'deny' || action === 'dismiss') return { type: action };
+  return action === 'reply' && reply?.trim() ? { type: 'reply', text: reply } : undefined;
+}
+
+export async function onClick(scope: ServiceWorkerGlobalScope, click: Click): Promise<void> {
+  const { notification, action } = click;
+  const data: ShownData | null = notification.data;
+  notification.close();
+  const answer = data && answerOf(click, data);
+  if (data?.purpose === 'test') {
+    const reported = api.push.testAnswered.mutate({
+      button: action === 'approve' || action === 'deny' ? action : 'tap',
+    });
+    await Promise.all([reported.catch(() => notSent(scope, click, data)), !answer && open(scope, data.navigate)]);
+  } else if (answer && data.askId) await send(scope, click, data, data.askId, answer);
+  else await open(scope, data?.navigate ?? '/');
+}
+
+async function send(
+  scope: ServiceWorkerGlobalScope,
+  click: Click,
+  data: ShownData,
+  id: string,
+  answer: Answer,
+): Promise<void> {
+  // Asking first makes "Not sent" certain, and leaves no answer in a queue to arrive when the VPN comes back.
+  try {
+    await api.push.key.query();
+  } catch (error) {
+    return refusalOf(error)
+      ? conclude(scope, click, data, 'Not sent', companionSaid(error))
+      : notSent(scope, click, data);
+  }
+  try {
+    const outcome = await api.ask.answer.mutate({ id, answer });
+    const detail = outcome.outcome === 'already-answered' ? undefined : outcome.message;
+    await conclude(
+      scope,
+      click,
+      data,
+      outcomeText(outcome, answer.type, data.kind),
+      detail,
+      outcome.outcome === 'delivered',
+    );
+  } catch (error) {
+    const said = companionSaid(error);
+    await conclude(
+      scope,
+      click,
+      data,
+      said ? 'Not sent' : 'Not confirmed',
+      said ?? 'The machine did not reply. Open the app to see whether it arrived.',
+    );
+  }
+}
+
+/** The same notification again, buttons and all. Nothing is sent later unless the person presses one. */
+function notSent(
+  { registration }: ServiceWorkerGlobalScope,
+  { notification, reply }: Click,
+  data: ShownData,
+): Promise<void> {
+  const { body, tag, title: shown } = notification;
+  const title = data.title ?? shown;
+  return showOwn(
+    registration,
+    `Not sent · ${title}`,
+    { body: reply ? `Your reply: ${reply}` : body, tag },
+    { ...data, title, reminder: true },
+  );
+}
+
+function conclude(
+  { registration }: ServiceWorkerGlobalScope,
+  { notification }: Click,
+  data: ShownData,
+  title: string,
+  detail?: string,
+  delivered = false,
+): Promise<void> {
+  const body = [data.title ?? notification.title, detail].filter(Boolean).join('\n');
+  const kept: ShownData = { ...data, purpose: 'withdrawal', buttons: [], sticky: false, reminder: !delivered };
+  return showOwn(registration, title, { body, tag: notification.tag, silent: delivered }, kept);
+}
+
+async function open({ clients, location }: ServiceWorkerGlobalScope, url: string): Promise<void> {
+  const { pathname } = new URL(url, location.origin);
+  const [window] = await clients.matchAll({ type: 'window' });
+  window?.postMessage({ open: pathname });
+  await (window ? window.focus() : clients.openWindow(pathname));
+}

@@ -1,0 +1,65 @@
+import type { Answer } from '../../../shared/answer.ts';
+import type { Outcome } from '../../../shared/model.ts';
+import type { Adapter, Agent, AgentContext } from '../../core/agent.ts';
+import { SAMPLES, type Sample } from './samples.ts';
+
+const WORK_MS = 4000;
+
+function reactionTo(answer: Answer): string {
+  if (answer.type === 'deny')
+    return answer.message ? `Understood: ${answer.message}` : 'I left it alone. What should I do instead?';
+  if (answer.type === 'choose') return `I went with ${answer.choices.flat().join(', ')}. Anything else?`;
+  return answer.type === 'reply'
+    ? `A real agent would now act on “${answer.text}”.`
+    : 'That is done, and the tests pass. Anything else?';
+}
+
+function startSamples(samples: Sample[], context: AgentContext): Adapter {
+  const react = async (session: string, answer: Answer): Promise<Outcome> => {
+    context.signal({
+      session,
+      event: {
+        type: 'turn-started',
+        byPerson: answer.type === 'reply',
+        prompt: answer.type === 'reply' ? answer.text : undefined,
+      },
+    });
+    setTimeout(
+      () => context.signal({ session, event: { type: 'turn-ended', message: reactionTo(answer), background: [] } }),
+      WORK_MS,
+    ).unref();
+    return { outcome: 'delivered' };
+  };
+  for (const { project: session, title, prompt, events } of samples) {
+    const facts = {
+      folder: `/sample/${session}`,
+      title,
+      replyAs: 'typed' as const,
+      terminal: 'none, as this is a sample',
+      resumeCommand: 'echo This is a sample session.',
+    };
+    context.signal({ session, facts, event: { type: 'turn-started', byPerson: true, prompt } });
+    for (const event of events) context.signal({ session, event });
+  }
+  return {
+    answer: (_ask, { key }, answer) => react(key, answer),
+    reply: ({ key }, text) => react(key, { type: 'reply', text }),
+    isStillWaiting: () => true,
+    release: () => undefined,
+    stop: () => undefined,
+  };
+}
+
+/** Agents that run nothing: their sessions are the samples, and react to answers as real ones would. */
+export const SAMPLE_AGENTS: Agent[] = [...new Set(SAMPLES.map(({ agent }) => agent))].map((label) => ({
+  name: `sample-${label.toLowerCase()}`,
+  label,
+  variables: [],
+  configPaths: [],
+  wiring: async () => undefined,
+  start: (context) =>
+    startSamples(
+      SAMPLES.filter(({ agent }) => agent === label),
+      context,
+    ),
+}));

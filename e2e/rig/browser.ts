@@ -1,0 +1,112 @@
+import { mkdtempSync } from 'node:fs';
+import { chromium, devices, expect } from '@playwright/test';
+import { findProgram } from '../../companion/host/run.ts';
+import { certificateOf, TAILNET_HOST } from './tls.ts';
+import { until } from './wait.ts';
+
+const touch = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
+export const ANDROID = { ...touch, userAgent: devices['Pixel 7'].userAgent };
+export const IPHONE = { ...touch, userAgent: devices['iPhone 15'].userAgent };
+export const DESKTOP = { viewport: { width: 1280, height: 720 } };
+
+/** Chromium cannot reach its push service here, so subscribe() alone is stood in for, with the same result's shape. */
+function subscribeAt(json) {
+  const subscription = { ...json, toJSON: () => json, unsubscribe: async () => localStorage.removeItem('subscribed') };
+  PushManager.prototype.getSubscription = async () => (localStorage.getItem('subscribed') ? subscription : null);
+  PushManager.prototype.subscribe = async ({ applicationServerKey }) => {
+    localStorage.setItem('subscribed', applicationServerKey);
+    return subscription;
+  };
+}
+
+/** A real Chromium with a profile of its own, since a private window has no Push API. */
+export class Browser {
+  /** What the app's pages logged as errors, and every request that left their origin. */
+  complaints = [];
+
+  async launch(sandbox, { device = ANDROID, tailnetPort, args = [], env = {}, ...options } = {}) {
+    const tailnet = tailnetPort ? `MAP ${TAILNET_HOST} 127.0.0.1:${tailnetPort}, ` : '';
+    this.context = await chromium.launchPersistentContext(mkdtempSync(`${sandbox.root}/profile-`), {
+      executablePath: findProgram('chromium'),
+      env: { ...sandbox.env, ...env },
+      args: [
+        `--host-resolver-rules=${tailnet}MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`,
+        `--ignore-certificate-errors-spki-list=${certificateOf(sandbox).pin}`,
+        ...args,
+      ],
+      ...device,
+      ...options,
+    });
+    sandbox.onClose(() => this.context.close());
+    sandbox.evidence.set(
+      'page',
+      async () => `${this.complaints.join('\n')}\n${await this.page.locator('body').ariaSnapshot({ timeout: 2000 })}`,
+    );
+    this.context.on('weberror', (error) => this.complaints.push(String(error.error())));
+    this.context.on(
+      'console',
+      (message) => /Content.Security.Policy/.test(message.text()) && this.complaints.push(message.text()),
+    );
+    this.context.on(
+      'request',
+      (request) =>
+        /^http/.test(request.url()) && !request.url().startsWith(this.origin) && this.complaints.push(request.url()),
+    );
+    // The first tab stays blank, and is only a handle on the service worker.
+    this.devtools = await this.context.newCDPSession(this.context.pages()[0]);
+    this.devtools.on('ServiceWorker.workerVersionUpdated', ({ versions }) => {
+      this.worker = versions.findLast(({ status }) => status === 'activated') ?? this.worker;
+    });
+    await this.devtools.send('ServiceWorker.enable');
+    return this;
+  }
+
+  async open(url) {
+    this.origin = new URL(url).origin;
+    this.page = await this.context.newPage();
+    await this.page.goto(url);
+    return this.page;
+  }
+
+  /** Opens a pairing link, as scanning the QR code does. */
+  async pair(companion) {
+    const page = await this.open(JSON.parse(await companion.ok('pair', '--json')).url);
+    await expect(page.getByText(/^Live/)).toBeVisible();
+    return page;
+  }
+
+  async allowNotifications() {
+    await this.context.grantPermissions(['notifications'], { origin: this.origin });
+    await until('the service worker', () => this.worker);
+  }
+
+  /** Presses Enable notifications, and resolves to this browser's inbox at the push service. */
+  async enablePush(companion, pushService) {
+    await companion.ok('config', 'pushHosts', pushService.host);
+    const inbox = pushService.newInbox((data) =>
+      this.devtools.send('ServiceWorker.deliverPushMessage', {
+        origin: this.origin,
+        registrationId: this.worker.registrationId,
+        data,
+      }),
+    );
+    await this.context.addInitScript(subscribeAt, inbox.subscription);
+    await this.page.evaluate(subscribeAt, inbox.subscription);
+    await this.allowNotifications();
+    await this.page.getByRole('button', { name: 'Enable notifications' }).click();
+    await expect(this.page.getByRole('button', { name: 'Send test notification' })).toBeVisible();
+    inbox.serverKey = await this.page.evaluate(() => localStorage.getItem('subscribed'));
+    return inbox;
+  }
+
+  async stopWorker() {
+    await until('the service worker to stop', async () => {
+      await this.devtools.send('ServiceWorker.stopAllWorkers');
+      return this.worker.runningStatus === 'stopped';
+    });
+  }
+
+  appPages() {
+    return this.context.pages().filter((page) => page.url().startsWith(this.origin));
+  }
+}

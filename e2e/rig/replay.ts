@@ -1,0 +1,58 @@
+import { randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { REPOSITORY } from './sandbox.ts';
+
+export const recording = (name) =>
+  JSON.parse(readFileSync(join(REPOSITORY, 'companion/agents/claude/fixtures', `${name}.json`), 'utf8'));
+
+/** A Claude Code session made of recorded events, sent through the installed hook. For what is not about the CLI itself. */
+export class Replay {
+  id = randomUUID();
+
+  constructor(sandbox, project = 'my-app', env = {}) {
+    this.sandbox = sandbox;
+    this.folder = sandbox.path(project);
+    this.process = sandbox.spawn('sleep', ['600']);
+    this.env = {
+      CLAUDE_PID: String(this.process.pid),
+      CLAUDE_PROJECT_DIR: this.folder,
+      CLAUDE_CODE_SESSION_ID: this.id,
+      ...env,
+    };
+  }
+
+  hook(event, input) {
+    return this.sandbox.run(
+      this.sandbox.path('.needsyou/needsyou-hook'),
+      ['claude', event, ...(/Permission|Elicit/.test(event) ? ['20'] : [])],
+      { input, env: this.env },
+    );
+  }
+
+  /** Resolves to what the hook printed, parsed. A prompt's hook returns only once it is answered or released. */
+  async send(name, fields = {}) {
+    const event = {
+      ...recording(`events/${name}`),
+      session_id: this.id,
+      cwd: this.folder,
+      transcript_path: this.sandbox.path(`${this.id}.jsonl`),
+      prompt_id: undefined,
+      ...fields,
+    };
+    const { stdout } = await this.hook(event.hook_event_name, JSON.stringify(event));
+    return stdout ? JSON.parse(stdout).hookSpecificOutput : undefined;
+  }
+
+  wantsToRun(command, more = {}) {
+    return this.send('PermissionRequest.Bash', { tool_input: { command, description: 'Do as asked', ...more } });
+  }
+
+  starts(prompt = 'Get on with it', fields = {}) {
+    return this.send('UserPromptSubmit', { prompt, ...fields });
+  }
+
+  finishes(message = 'Done.', name = 'Stop') {
+    return this.send(name, { last_assistant_message: message });
+  }
+}

@@ -1,0 +1,144 @@
+import AxeBuilder from '@axe-core/playwright';
+import { ANDROID, DESKTOP } from '../rig/browser.ts';
+import { expect, test } from '../rig/test.ts';
+
+// With SCREENSHOTS set to a folder, each screen's picture is saved there.
+const LONG_COMMAND = `sudo ${'some-very-long-argument-with-no-break '.repeat(8)}${'x'.repeat(300)} && rm -rf \u202Etxt.exe`;
+const LONG_PLAN = `# A long plan\n\n${'Some **bold** words, `code`, שלום עולם, 日本語のテキスト and 👩‍💻.\n\n'.repeat(20)}| Step | Risk |\n|---|---|\n| One | Low |\n`;
+const FORM = {
+  type: 'object',
+  required: ['env'],
+  properties: {
+    env: { type: 'string', enum: ['staging', 'prod'] },
+    note: { type: 'string' },
+    dry: { type: 'boolean' },
+  },
+};
+
+async function fillWithAsks({ companion, replay, sandbox }) {
+  const lines = (word) =>
+    Array.from(
+      { length: 150 },
+      (_, line) => `const ${word}${line} = compute(${line}, 'a line that is long enough to wrap');\n`,
+    ).join('');
+  const billing = replay('billing-api');
+  await billing.starts('Add a refunds table.');
+  void billing.wantsToRun('npm run migrate -- --to 0042');
+  await companion.ask({ detail: /migrate/ });
+  void replay('infra').wantsToRun(LONG_COMMAND);
+  void replay('invoices').send('PermissionRequest.Edit', {
+    tool_input: {
+      file_path: sandbox.write('invoices/total.ts', lines('old')),
+      old_string: lines('old'),
+      new_string: lines('next'),
+    },
+  });
+  void replay('gateway').send('PermissionRequest.ExitPlanMode', { tool_input: { plan: LONG_PLAN } });
+  void replay('storefront').send('PermissionRequest.AskUserQuestion.multi');
+  await companion.configure({ holdEditor: true });
+  await companion.pairDevice();
+  void replay('deploy', { CLAUDE_CODE_ENTRYPOINT: 'claude-vscode' }).send('Elicitation', { requested_schema: FORM });
+  await replay('legacy').send('Notification.permission_prompt');
+  await replay('docs', { CLAUDE_CODE_MESSAGING_SOCKET: '/none' }).finishes('כתבתי מחדש את דף ההתקנה. לפתוח PR?');
+  await replay('quota').send('StopFailure.rate_limit.usage_limit');
+  await replay('mobile').finishes('The build is running.', 'Stop.monitor.shell');
+  await replay('search').starts('Tune them', { session_title: '検索ランキングの調整 🚀' });
+  await expect.poll(async () => (await companion.status()).asks.length).toBe(10);
+  const { asks, sessions } = await companion.status();
+  const idOf = (name) => sessions.find(({ project }) => project === name).id;
+  const askOf = (name) => `/ask/${asks.find(({ sessionId }) => sessionId === idOf(name)).id}`;
+  const names = {
+    command: 'billing-api',
+    long: 'infra',
+    diff: 'invoices',
+    plan: 'gateway',
+    questions: 'storefront',
+    form: 'deploy',
+    dialog: 'legacy',
+    idle: 'docs',
+  };
+  return {
+    overview: '/',
+    ...Object.fromEntries(Object.entries(names).map(([screen, project]) => [screen, askOf(project)])),
+    session: `/session/${idOf('mobile')}`,
+    activity: '/activity',
+    settings: '/settings',
+  };
+}
+
+/** What sticks out sideways, and the controls that are smaller than a fingertip. */
+function layoutFaults() {
+  const all = [...document.querySelectorAll('html, body, .app, .pane, .footer, .card')];
+  const wide = all.filter((element) => element.scrollWidth > element.clientWidth + 1);
+  const targets = [...document.querySelectorAll('a, button, select, textarea, summary, label:has(input)')].filter(
+    (element) => element.checkVisibility(),
+  );
+  const small = targets.filter(
+    (element) => Math.min(element.getBoundingClientRect().width, element.getBoundingClientRect().height) < 43.5,
+  );
+  return [...wide, ...small].map((element) => element.outerHTML.slice(0, 120));
+}
+
+const SETUPS = [
+  { width: 390, themes: ['light', 'dark'], axe: true },
+  { width: 1280, themes: ['light', 'dark'], axe: true },
+  { width: 320, themes: ['light'] },
+  { width: 768, themes: ['dark'] },
+  { width: 390, themes: ['light'], textSize: 200 },
+];
+
+for (const { width, themes, axe, textSize = 100 } of SETUPS) {
+  test(`every screen holds at ${width} px with ${textSize} % text${axe ? ', and passes axe in both themes' : ''}`, async ({
+    companion,
+    replay,
+    sandbox,
+    browse,
+  }) => {
+    test.slow();
+    const screens = await fillWithAsks({ companion, replay, sandbox });
+    const browser = await browse({
+      device: width === 1280 ? DESKTOP : { ...ANDROID, viewport: { width, height: 844 } },
+      reducedMotion: 'reduce',
+    });
+    const inspect = async (page, name) => {
+      await page.evaluate((size) => document.documentElement.style.setProperty('font-size', `${size}%`), textSize);
+      for (const colorScheme of themes) {
+        await page.emulateMedia({ colorScheme });
+        if (process.env.SCREENSHOTS)
+          await page.screenshot({ path: `${process.env.SCREENSHOTS}/${width}-${textSize}-${colorScheme}-${name}.png` });
+        const violations = axe ? (await new AxeBuilder({ page }).setLegacyMode().analyze()).violations : [];
+        expect
+          .soft(
+            violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
+            `${name}, ${colorScheme}`,
+          )
+          .toEqual([]);
+      }
+      expect.soft(await page.evaluate(layoutFaults), name).toEqual([]);
+    };
+
+    const unpaired = await browser.open(companion.url);
+    await unpaired.getByLabel('Pairing code').waitFor();
+    await inspect(unpaired, 'pairing');
+    await unpaired.close();
+    const page = await browser.pair(companion);
+    for (const [name, path] of Object.entries(screens)) {
+      await page.goto(companion.url + path);
+      await page
+        .locator(
+          { diff: '.diff', plan: '.markdown', idle: '.markdown', session: '.markdown', settings: '.settings' }[name] ??
+            'h2',
+        )
+        .first()
+        .waitFor();
+      await expect(page.getByText('Loading')).toHaveCount(0);
+      await inspect(page, name);
+    }
+    if (width === 1280) {
+      await page.getByRole('button', { name: /^Bell/ }).click();
+      await inspect(page, 'drawer');
+    }
+    expect(await page.evaluate(() => document.getAnimations().length)).toBe(0);
+    expect(browser.complaints).toEqual([]);
+  });
+}
