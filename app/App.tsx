@@ -20,6 +20,8 @@ import { useIsWide } from './ui/viewport.ts';
 
 const Settings = lazy(async () => ({ default: (await import('./screens/settings/Settings.tsx')).Settings }));
 
+const Digest = lazy(async () => ({ default: (await import('./screens/digest/Digest.tsx')).Digest }));
+
 export function App(): ReactNode {
   const unpaired = useValue(connection, ({ state }) => state === 'unpaired');
   const hasData = useValue(live, ({ machine }) => machine !== '');
@@ -53,6 +55,7 @@ function Screens({ wide }: { wide: boolean }): ReactNode {
         <Route path="/session/:id">{({ id }) => <SessionScreen key={id} id={id} />}</Route>
         <Route path="/alert/:id">{({ id }) => <AlertScreen key={id} id={id} />}</Route>
         <Route path="/activity" component={Activity} />
+        <Route path="/digest" component={Digest} />
         <Route path="/settings" component={Settings} />
         <Redirect to="/" replace />
       </Switch>

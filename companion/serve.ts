@@ -24,6 +24,7 @@ import { Preferences } from './engine/preferences.ts';
 import { Windows } from './engine/windows.ts';
 import { bannerProgram } from './host/banner.ts';
 import { type Home, prepareHome } from './host/home.ts';
+import { installLauncher } from './host/launcher.ts';
 import { type Log, openLog } from './host/log.ts';
 import { Store } from './store/store.ts';
 
@@ -61,6 +62,7 @@ export async function serve(options: ServeOptions): Promise<Services> {
   const services: Services = { ...parts, machine, addresses, log, stop };
   serveWeb(web, services, APP_FOLDER);
   installHookScript(home);
+  installLauncher(home);
   parts.engine.start();
   rmSync(home.socket, { force: true });
   await once(createSocketServer(services).listen(home.socket), 'listening');

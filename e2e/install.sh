@@ -22,7 +22,8 @@ if [ -n "$missing" ]; then
   if command -v apt-get >/dev/null && $as_root true 2>/dev/null; then
     echo "Installing$missing…"
     $as_root apt-get update -qq
-    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing fonts-inter >/dev/null
+    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing \
+      fonts-inter fonts-noto-color-emoji fonts-droid-fallback >/dev/null
   else
     echo "The end-to-end tests run on Linux and need these packages (Debian's names):$missing" >&2
     echo 'The rest runs without them: npm run check && npx vitest run' >&2

@@ -1,4 +1,5 @@
 import type { Ask } from './model.ts';
+import { withoutMarkup } from './text.ts';
 
 /** How much a surface can show without cutting anything. */
 export interface Room {
@@ -11,7 +12,7 @@ export const NOTIFICATION_ROOM: Room = { characters: 160, lines: 4 };
 
 /** The text a small surface shows for an ask. A change to a file is meaningless without the file's name. */
 export function headlineOf(ask: Ask): string {
-  if (!ask.path) return ask.detail;
+  if (!ask.path) return ask.format === 'markdown' ? withoutMarkup(ask.detail) : ask.detail;
   return `${shortPath(ask)}\n${ask.detail}`;
 }
 

@@ -30,6 +30,7 @@ export const settingsSchema = z.strictObject({
     .check(z.regex(new RegExp(`^(off|${CLOCK_TIME}-${CLOCK_TIME})$`), { error: 'a span such as 22:00-07:00, or off' })),
   quietHoursAllowHigh: onOff,
   reminders: onOff,
+  keepAwake: onOff,
   toasts: onOff,
   quickReplies: z.array(
     z.string().check(z.maxLength(200, { error: 'texts of up to 200 characters, separated by commas' })),
@@ -57,6 +58,7 @@ export const DEFAULT_SETTINGS: Settings = {
   quietHours: 'off',
   quietHoursAllowHigh: false,
   reminders: true,
+  keepAwake: false,
   toasts: true,
   quickReplies: ['continue', 'yes'],
   nativeBanners: true,

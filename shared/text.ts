@@ -39,3 +39,11 @@ export function cutBytes(text: string, maxBytes: number): string {
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
+
+/** Markdown's commonest marks taken out, for a preview that cannot render it. */
+export function withoutMarkup(markdown: string): string {
+  return markdown
+    .replace(/^#+ |\*\*|`/gm, '')
+    .replace(/\n+/g, '\n')
+    .trim();
+}

@@ -34,6 +34,9 @@ export function Header({ bell }: { bell: ReactNode }): ReactNode {
       )}
       {wide && (
         <nav className="end" aria-label="Screens">
+          <NavLink href="/digest" className="button plain">
+            Digest
+          </NavLink>
           <NavLink href="/settings" className="button plain">
             Settings
           </NavLink>
@@ -50,6 +53,7 @@ export function Tabs(): ReactNode {
     <nav className="tabs" aria-label="Screens">
       <NavLink href="/">Now</NavLink>
       <NavLink href="/activity">Activity {unread > 0 && <span className="count">{unread}</span>}</NavLink>
+      <NavLink href="/digest">Digest</NavLink>
       <NavLink href="/settings">Settings</NavLink>
     </nav>
   );

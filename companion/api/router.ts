@@ -1,6 +1,8 @@
 import { alertsRouter } from './routers/alerts.ts';
 import { askRouter, sessionRouter } from './routers/asks.ts';
 import { devicesRouter, pairRouter } from './routers/devices.ts';
+import { digestRouter } from './routers/digest.ts';
+import { doctorRouter } from './routers/doctor.ts';
 import { live, windowRouter } from './routers/live.ts';
 import { pushRouter } from './routers/push.ts';
 import { presenceRouter, settingsRouter, webhookRouter } from './routers/settings.ts';
@@ -19,6 +21,8 @@ export const appRouter = router({
   settings: settingsRouter,
   presence: presenceRouter,
   webhook: webhookRouter,
+  digest: digestRouter,
+  doctor: doctorRouter,
   companion: {
     info: commandLineOnly.query(({ ctx: { addresses } }) => ({
       pid: process.pid,

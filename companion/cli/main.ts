@@ -1,7 +1,7 @@
 #!/usr/bin/env node
-import { Argument, Command, CommanderError, InvalidArgumentError } from 'commander';
+import { Argument, Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { version } from '../../package.json';
-import { WEBHOOK_KINDS } from '../../shared/alerts.ts';
+import { URGENCIES, WEBHOOK_KINDS } from '../../shared/alerts.ts';
 import { messageOf } from '../../shared/errors.ts';
 import { EXIT, Stop } from './exit.ts';
 
@@ -174,6 +174,28 @@ command(
 )
   .option('--port <number>', 'the web port, on loopback; by default a free one', portNumber, 0)
   .option('--no-open', 'print the link without opening a browser');
+
+command('notify <title>', 'raise an alert from a script', async () => (await import('./commands/notify.ts')).notify)
+  .option('--message <text>', 'what it says under the title')
+  .addOption(new Option('--urgency <level>', 'how much it presses').choices(URGENCIES).default('normal'))
+  .addHelpText('after', examples('notify "Backup done" --message "14 GB in 6 min"'));
+
+command(
+  'run <command...>',
+  'run a command, report its exit, and pass its exit code on',
+  async () => (await import('./commands/run.ts')).run,
+).addHelpText('after', examples('run -- make -j8'));
+
+command('digest', 'what happened while you were away', async () => (await import('./commands/digest.ts')).digest)
+  .option('--since <when>', 'a span such as 8h or 2d, or an ISO time; by default since you were last present')
+  .option(...JSON_FLAG)
+  .addHelpText('after', examples('digest', 'digest --since 2d'));
+
+command(
+  'mcp',
+  'serve the tools that agents call, on standard input and output',
+  async () => (await import('../mcp/server.ts')).serveMcp,
+);
 
 // A reader such as `head` may leave early.
 process.stdout.on('error', () => undefined);

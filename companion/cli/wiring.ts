@@ -4,6 +4,7 @@ import { installHookScript } from '../agents/hook-script.ts';
 import type { Agent } from '../core/agent.ts';
 import { applyEdit, type PlannedEdit, planEdit } from '../host/config-file.ts';
 import { type Home, prepareHome } from '../host/home.ts';
+import { installLauncher } from '../host/launcher.ts';
 import { print } from './output.ts';
 
 /** An installed agent, and what wiring it would change. */
@@ -52,6 +53,7 @@ export async function consent(message: string): Promise<boolean> {
 export function wire(findings: Finding[], home: Home): void {
   prepareHome(home);
   installHookScript(home);
+  installLauncher(home);
   for (const { agent, edits } of findings.filter((finding) => finding.edits.length > 0)) {
     edits.forEach(applyEdit);
     print(`Wired ${agent.label}.`);

@@ -3,6 +3,7 @@ import type { Outcome } from '../../shared/model.ts';
 import type { Settings } from '../../shared/settings.ts';
 import type { AskRecord, SessionRecord, Tracked } from './records.ts';
 import type { Signal } from './signals.ts';
+import type { UsageSource } from './usage.ts';
 
 /** One agent CLI. Everything else in the companion knows agents through this alone. */
 export interface Agent {
@@ -17,12 +18,15 @@ export interface Agent {
   /** What it takes to wire this agent; nothing if it is not installed. */
   wiring(installed: Installed): Promise<Wiring | undefined>;
   start(context: AgentContext): Adapter;
+  usage?: UsageSource;
 }
 
 /** Our own files that wiring may point at. */
 export interface Installed {
   hookScript: string;
   socket: string;
+  /** Runs the needsyou program, wherever that is by then. */
+  launcher: string;
 }
 
 export interface Wiring {
@@ -36,6 +40,8 @@ export interface FileEdit {
   purpose: string;
   /** The new text, from the present one (empty if there is no file). Throws where the file is not understood. */
   apply(text: string): string;
+  /** Takes our part out again. Needed only where that is neither a JSON entry nor a whole file of ours. */
+  remove?(text: string): string;
 }
 
 export interface AgentContext {

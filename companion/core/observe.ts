@@ -58,6 +58,9 @@ function apply(step: Step, event: SessionEvent): void {
       step.closeAll(isFailure, 'moved-on');
       step.session.turn = 'running';
       break;
+    case 'subagent-finished':
+      step.closeAll((ask) => stopsTheAgent(ask) && ask.thread === event.thread, 'turn-ended');
+      break;
     case 'background-changed':
       step.session.background = event.background;
       break;

@@ -70,6 +70,7 @@ export type SessionEvent =
   | { type: 'turn-ended'; message?: string; background?: BackgroundTask[]; turnId?: string; seen?: boolean }
   | { type: 'turn-failed'; message: string; limit?: boolean; resetsAt?: number; turnId?: string }
   | { type: 'limit-resumed' }
+  | { type: 'subagent-finished'; thread: string }
   | { type: 'background-changed'; background: BackgroundTask[] }
   | { type: 'prompt-opened'; prompt: Prompt }
   | { type: 'prompt-changed'; key: string; way?: Way; memo?: unknown }

@@ -14,6 +14,7 @@ import { Adapters } from './adapters.ts';
 import { Alerting } from './alerting.ts';
 import { Answering } from './answering.ts';
 import type { Devices } from './devices.ts';
+import { Digests } from './digests.ts';
 import { onlyMatch } from './ids.ts';
 import { Outbox } from './outbox.ts';
 import type { Preferences } from './preferences.ts';
@@ -45,6 +46,7 @@ export class Engine {
   readonly alerting: Alerting;
   readonly presence: PresenceWatch;
   readonly views: Views;
+  readonly digests: Digests;
   private readonly outbox: Outbox;
   private readonly parts: EngineParts;
   private timers: NodeJS.Timeout[] = [];
@@ -61,6 +63,7 @@ export class Engine {
     this.answering = new Answering({ ...parts, sessions, journal, adapters: this.adapters });
     this.presence = new PresenceWatch({ ...parts, sessions });
     this.views = new Views({ ...parts, sessions, journal });
+    this.digests = new Digests({ ...parts, sessions, presence: this.presence, views: this.views });
     this.outbox = new Outbox({ ...parts, noticeFor: (alerts) => this.noticeFor(alerts) });
     this.alerting = new Alerting({
       ...parts,
@@ -75,7 +78,8 @@ export class Engine {
     const { agents, preferences, devices, windows, store } = this.parts;
     this.sessions.on('transition', (transition, before) => this.onTransition(transition, before));
     this.sessions.on('forgotten', (goneSessions) => windows.broadcast({ goneSessions }));
-    this.sessions.on('resumed', (session) => {
+    this.sessions.on('signalled', (session, { type }) => {
+      if (type !== 'limit-resumed') return;
       const title = titleFor(this.views.session(session), 'resumed after its limit');
       this.alerting.raise({
         source: 'finished',
@@ -88,6 +92,7 @@ export class Engine {
     });
     preferences.on('change', () => this.onSettings());
     devices.on('change', () => windows.broadcast({ devices: devices.all().map(deviceView) }));
+    this.digests.start();
     this.adapters.start(agents);
     // First the asks that closed while the companion was down, so that nothing is sent for them.
     this.tick();
@@ -107,6 +112,7 @@ export class Engine {
     this.outbox.stop();
     this.adapters.each((adapter) => adapter.stop());
     this.alerting.stop();
+    this.digests.stop();
   }
 
   status(): Status {
@@ -179,6 +185,7 @@ export class Engine {
     for (const tracked of live)
       this.guard('check a session', () => keepUp(tracked, { ...this.parts, sessions, adapters }));
     adapters.each((adapter) => adapter.tick?.());
+    this.guard('keep the digest’s records', () => this.digests.tick());
     if (live.length > 0) void presence.sampleDesktop();
     this.guard('run the alert policy', () => {
       presence.refresh();

@@ -6,7 +6,7 @@ import { observe } from '../core/observe.ts';
 import { projectName } from '../core/projects.ts';
 import { type AskRecord, newSession, type SessionRecord, type Tracked, type Transition } from '../core/records.ts';
 import { assessRisks } from '../core/risks.ts';
-import type { Signal } from '../core/signals.ts';
+import type { SessionEvent, Signal } from '../core/signals.ts';
 import { type Givens, Step } from '../core/step.ts';
 import { describeFolder, resolveFrom } from '../host/folders.ts';
 import type { Journal } from '../store/journal.ts';
@@ -21,7 +21,7 @@ const sessionIdOf = (agent: string, key: string): string =>
 /** The sessions and their open asks. Every change is committed to the journal before anyone hears of it. */
 export class Sessions extends EventEmitter<{
   transition: [Transition, before: SessionRecord];
-  resumed: [SessionRecord];
+  signalled: [before: SessionRecord, SessionEvent];
   forgotten: [ids: string[]];
 }> {
   private readonly tracked = new Map<string, Tracked>();
@@ -88,7 +88,7 @@ export class Sessions extends EventEmitter<{
     const folder = facts.folder ?? before.session.folder;
     const place = folder && (facts.folder || event.type === 'turn-ended') ? describeFolder(folder) : {};
     this.commit(before, observe(before, event, { ...facts, ...place }, this.givens()));
-    if (event.type === 'limit-resumed') this.emit('resumed', before.session);
+    this.emit('signalled', before.session, event);
     if (event.type === 'session-forgotten') {
       this.journal.forgetSession(before.session.id);
       this.tracked.delete(before.session.id);

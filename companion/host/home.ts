@@ -13,6 +13,7 @@ export interface Home {
   log: string;
   hookScript: string;
   hookClient: string;
+  launcher: string;
   webhook: string;
   tailscale: string;
 }
@@ -30,6 +31,7 @@ export function homeIn(folder: string): Home {
     log: inside('needsyou.log'),
     hookScript: inside('needsyou-hook'),
     hookClient: inside('hook-client.mjs'),
+    launcher: inside('needsyou'),
     webhook: inside('webhook.json'),
     tailscale: inside('tailscale.json'),
   };

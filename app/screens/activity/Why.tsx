@@ -14,7 +14,9 @@ const sentence = ({ channel, action, text }: Explanation): string => `${NAMES[ch
 export function Why({ tag }: { tag: string }): ReactNode {
   const version = useValue(live, ({ explained }) => explained[tag]);
   const { data: lines = [] } = useQuery(() => api.alerts.why.query({ id: tag }), version);
-  const phone = lines.findLast(({ channel, reason }) => channel === 'push' && reason !== 'not-set-up');
+  const phone = lines.findLast(
+    ({ channel, reason }) => channel === 'push' && reason !== 'not-set-up' && reason !== 'route-in-app',
+  );
   return (
     <details className="dim">
       <summary>

@@ -77,7 +77,9 @@ export function Grants({ ask }: { ask: Ask }): ReactNode {
     ask.grants && (
       <div className="card">
         <b>Always allow grants</b>
-        <Code text={ask.grants.join('\n')} />
+        {ask.grants.map((grant) => (
+          <Code key={grant} text={grant} />
+        ))}
         <Action ask={ask} answer={{ type: 'always' }}>
           Always allow
         </Action>

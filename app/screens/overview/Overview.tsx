@@ -4,6 +4,7 @@ import type { Session } from '../../../shared/model.ts';
 import { isQuiet, listAsks, live } from '../../client/live.ts';
 import { useValue } from '../../client/value.ts';
 import { Pane } from '../../ui/Screen.tsx';
+import { DigestOffer } from '../digest/DigestOffer.tsx';
 import { Checklist } from '../pairing/Checklist.tsx';
 import { Filters, matches, NO_FILTER } from './Filters.tsx';
 import { shownAtHome } from './FirstAsk.tsx';
@@ -87,6 +88,7 @@ export function Overview({ compact = false }: { compact?: boolean }): ReactNode 
           <Calm hasSessions={state.sessions.length > 0} filtered={sessions.length < state.sessions.length} />
         )}
       </section>
+      <DigestOffer />
       {!compact && <Checklist />}
       {sessionList('CURRENT', current)}
       {sessionList('PAST', past)}

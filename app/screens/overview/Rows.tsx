@@ -1,5 +1,5 @@
 import { memo, type ReactNode } from 'react';
-import { shortPath } from '../../../shared/approval.ts';
+import { headlineOf, shortPath } from '../../../shared/approval.ts';
 import type { Session } from '../../../shared/model.ts';
 import { closingText } from '../../../shared/outcomes.ts';
 import { revealHidden } from '../../../shared/text.ts';
@@ -47,7 +47,7 @@ export const AskRow = memo(function AskRow({
   current,
 }: Listed & { unread: boolean; current?: boolean }): ReactNode {
   const quiet = isQuiet({ ask, session });
-  const subject = revealHidden(ask.path ? shortPath(ask) : ask.detail.slice(0, 200));
+  const subject = revealHidden(ask.path ? shortPath(ask) : headlineOf(ask).slice(0, 200));
   return (
     <NavLink href={`/ask/${ask.id}`} className="row" current={current}>
       <div className="line">

@@ -3,7 +3,7 @@ import { Link } from 'wouter';
 import type { Answer } from '../../../shared/answer.ts';
 import { isApprovableAtAGlance, STRIP_ROOM, shortPath } from '../../../shared/approval.ts';
 import { type Ask, isBlocking, type Question } from '../../../shared/model.ts';
-import { cut } from '../../../shared/text.ts';
+import { cut, withoutMarkup } from '../../../shared/text.ts';
 import { sendAnswer, useCanSend } from '../../client/answers.ts';
 import { type Listed, stateOfAsk } from '../../client/live.ts';
 import { AnswerButton } from '../../ui/AnswerButton.tsx';
@@ -23,11 +23,13 @@ export const Strip = memo(function Strip({ ask, session, unread }: Listed & { un
   const busy = ask.closed !== undefined || result?.state === 'sending';
   return (
     <article className="card strip" aria-label={`${session.project}: ${ask.title}`}>
-      <Link href={`/ask/${ask.id}`} className="line wraps">
-        <Dot state={ask.closed ? 'ended' : stateOfAsk(ask)} />
-        <b dir="auto">{session.project}</b>
-        <Unread when={unread} />
-        <span className="dim">{whoWants({ ask, session })}</span>
+      <Link href={`/ask/${ask.id}`} className="line">
+        <span className="line wraps">
+          <Dot state={ask.closed ? 'ended' : stateOfAsk(ask)} />
+          <b dir="auto">{session.project}</b>
+          <Unread when={unread} />
+          <span className="dim">{whoWants({ ask, session })}</span>
+        </span>
         <span className="dim end">
           <Age since={ask.openedAt} />
         </span>
@@ -55,12 +57,7 @@ function Preview({ ask }: { ask: Ask }): ReactNode {
     return (
       words && (
         <p className="prose clamped" dir="auto">
-          {format === 'markdown'
-            ? words
-                .replace(/^#+ |\*\*|`/gm, '')
-                .replace(/\n+/g, '\n')
-                .trim()
-            : words}
+          {format === 'markdown' ? withoutMarkup(words) : words}
         </p>
       )
     );

@@ -24,8 +24,8 @@ export function Mute({ session: { id, mutedUntil } }: { session: Session }): Rea
           button('Unmute', 'off')
         ) : (
           <>
-            {button('Snooze 15 min', 15)}
-            {button('Snooze 1 h', 60)}
+            {button('Snooze 15\u00A0min', 15)}
+            {button('Snooze 1\u00A0h', 60)}
             {button('Mute', 'on')}
           </>
         )}

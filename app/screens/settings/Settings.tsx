@@ -5,6 +5,7 @@ import { live } from '../../client/live.ts';
 import { useValue } from '../../client/value.ts';
 import { Pane, Section } from '../../ui/Screen.tsx';
 import { useAction } from '../../ui/use-action.tsx';
+import { Checks } from './Checks.tsx';
 import { Choice, List, Row, Select, Toggle, useSetting } from './controls.tsx';
 import { Devices, ThisDevice } from './Devices.tsx';
 import { Webhook } from './Webhook.tsx';
@@ -68,6 +69,7 @@ export function Settings(): ReactNode {
         />
         <Toggle name="reminders" label="Reminders" hint="An unanswered prompt is repeated after 10 and 60 minutes." />
         <Toggle name="toasts" label="Toasts" hint="In a focused window, in place of a notification." />
+        <Toggle name="keepAwake" label="Keep the machine awake" hint="While an agent works or waits for you." />
         <Toggle name="nativeBanners" label="Native banners" hint="On the machine itself, when no browser shows one." />
       </Section>
       <Section title="What goes where">
@@ -77,6 +79,7 @@ export function Settings(): ReactNode {
       </Section>
       <Webhook />
       <Devices />
+      <Checks />
     </Pane>
   );
 }

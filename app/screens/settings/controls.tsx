@@ -31,11 +31,9 @@ export function Row({
     <>
       {/* biome-ignore lint/a11y/noLabelWithoutControl: the control is the child */}
       <label className="setting">
-        <span>
-          {label}
-          {hint && <span className="dim">{hint}</span>}
-        </span>
+        <span>{label}</span>
         {children}
+        {hint && <span className="dim hint">{hint}</span>}
       </label>
       {problem}
     </>

@@ -54,8 +54,10 @@ export class ClaudeAdapter implements Adapter {
     PostToolUse: (tracked, event) => this.noteCallsDone(tracked, event),
     PostToolUseFailure: (tracked, event) => this.noteCallsDone(tracked, event),
     PostToolBatch: (tracked, event) => this.noteCallsDone(tracked, event),
-    SubagentStop: (tracked, { agent_id }) =>
-      this.closePrompts(tracked, 'turn-ended', (ask) => !!agent_id && ask.thread === agent_id),
+    SubagentStop: ({ session }, { agent_id: thread, agent_type }) => {
+      // One with no type is Claude Code's own, such as the one that compacts.
+      if (thread && agent_type) this.signal(session, { type: 'subagent-finished', thread });
+    },
     Interrupt: (tracked, { source, prompt_id: turnId }) => {
       const byPerson = source === 'user';
       if (byPerson) this.closePrompts(tracked, 'answered-in-terminal', (ask) => !ask.thread && ask.turnId === turnId);
@@ -202,7 +204,7 @@ export class ClaudeAdapter implements Adapter {
 
   private closePrompts(
     tracked: Tracked,
-    reason: 'answered-in-terminal' | 'turn-ended' | 'replaced',
+    reason: 'answered-in-terminal' | 'replaced',
     matches: (ask: AskRecord) => boolean,
   ): void {
     for (const { key } of promptsOf(tracked).filter(matches))

@@ -1,0 +1,3 @@
+export async function digest(): Promise<void> {
+  throw new Error('This command is not built yet.');
+}
