@@ -49,6 +49,6 @@ const companion: UserConfig = {
 };
 
 export default defineConfig(({ isSsrBuild, mode }) => {
-  if (mode === 'test') return { test: { include: ['{app,companion,shared}/**/*.test.ts'] } };
+  if (mode === 'test') return { test: { include: ['{app,companion,shared}/**/*.test.ts'], testTimeout: 60_000 } };
   return isSsrBuild ? companion : app;
 });

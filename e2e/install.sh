@@ -13,7 +13,7 @@ fi
 
 # Each pair is a program, and the Debian package that has it.
 missing=
-for pair in chromium:chromium tmux:tmux dbus-daemon:dbus curl:curl git:git openssl:openssl ip:iproute2 ps:procps \
+for pair in chromium:chromium firefox-esr:firefox-esr tmux:tmux dbus-daemon:dbus curl:curl git:git openssl:openssl ip:iproute2 ps:procps \
   notify-send:libnotify-bin bwrap:bubblewrap socat:socat; do
   command -v "${pair%:*}" >/dev/null || missing="$missing ${pair#*:}"
 done
@@ -26,7 +26,7 @@ if [ -n "$missing" ]; then
       fonts-inter fonts-noto-color-emoji fonts-droid-fallback >/dev/null
   else
     echo "The end-to-end tests run on Linux and need these packages (Debian's names):$missing" >&2
-    echo 'The rest runs without them: npm run check && npx vitest run' >&2
+    echo 'The rest runs without them: npm run check && npm run unit' >&2
     exit 1
   fi
 fi

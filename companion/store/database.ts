@@ -29,7 +29,7 @@ export class Database {
 
   constructor(path: string) {
     // SQLite gives its side files the mode of this one.
-    closeSync(openSync(path, 'a', 0o600));
+    if (path !== ':memory:') closeSync(openSync(path, 'a', 0o600));
     this.driver = openDriver(path);
     const version = this.get<{ user_version: number }>('PRAGMA user_version')?.user_version ?? 0;
     if (version > MIGRATIONS.length) {

@@ -106,6 +106,14 @@ export class Browser {
     });
   }
 
+  /** A page under test always counts as visible, so it is told otherwise. */
+  setHidden(hidden) {
+    return this.page.evaluate((value) => {
+      Object.defineProperty(document, 'hidden', { value, configurable: true });
+      document.dispatchEvent(new Event('visibilitychange'));
+    }, hidden);
+  }
+
   appPages() {
     return this.context.pages().filter((page) => page.url().startsWith(this.origin));
   }

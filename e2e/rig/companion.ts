@@ -3,6 +3,7 @@ import { request } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { expect } from '@playwright/test';
+import { WebSocket } from 'ws';
 import { REPOSITORY } from './sandbox.ts';
 import { certificateOf } from './tls.ts';
 import { until } from './wait.ts';
@@ -13,6 +14,8 @@ export const PROGRAM = join(REPOSITORY, 'dist/companion/needsyou.js');
 export class Companion {
   output = '';
   port = 0;
+  node = 'node';
+  program = PROGRAM;
 
   constructor(sandbox) {
     this.sandbox = sandbox;
@@ -30,8 +33,8 @@ export class Companion {
     const from = this.output.length;
     const trusting = { NODE_EXTRA_CA_CERTS: certificateOf(this.sandbox).path, ...env };
     this.process = this.sandbox.spawn(
-      'node',
-      [PROGRAM, 'start', '--port', String(this.port), '--title-hostname', 'studio', ...args],
+      this.node,
+      [this.program, 'start', '--port', String(this.port), '--title-hostname', 'studio', ...args],
       { env: trusting },
     );
     for (const stream of [this.process.stdout, this.process.stderr]) {
@@ -51,7 +54,7 @@ export class Companion {
 
   /** Runs a command, and resolves to `{ code, stdout, stderr }`. */
   run(args, options?) {
-    return this.sandbox.run('node', [PROGRAM, ...args], options);
+    return this.sandbox.run(this.node, [this.program, ...args], options);
   }
 
   /** Runs a command that has to succeed, and resolves to what it printed. */
@@ -136,6 +139,24 @@ export class Companion {
     });
     const text = await response.text();
     return { status: response.status, text, data: response.ok ? JSON.parse(text).result.data : undefined };
+  }
+
+  /** The live subscription, as the app opens it: its `messages` so far, and the code that it is `closed` with. */
+  subscribe(token, onMessage = () => undefined) {
+    const socket = new WebSocket(`ws://127.0.0.1:${this.port}/trpc?connectionParams=1`);
+    const messages = [];
+    socket
+      .on('error', () => undefined)
+      .on('open', () => {
+        socket.send(JSON.stringify({ method: 'connectionParams', data: { token } }));
+        socket.send(JSON.stringify({ id: 1, method: 'subscription', params: { path: 'live' } }));
+      });
+    socket.on('message', (data) => {
+      if (String(data) === 'PING') return socket.send('PONG');
+      const message = JSON.parse(data).result?.data;
+      return message && onMessage(message, messages.push(message));
+    });
+    return { socket, messages, closed: new Promise((done) => socket.on('close', done)) };
   }
 
   hookProcesses() {

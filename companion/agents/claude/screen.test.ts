@@ -1,0 +1,42 @@
+import { readFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { shows } from './keys.ts';
+import { permissionRequest } from './requests.ts';
+import { askFromDialog, readDialog, readInputBox } from './screen.ts';
+
+const memoFor = (tool_name, tool_input) => permissionRequest({ tool_name, tool_input }).memo;
+
+describe.each([45, 80])('at %i columns', (columns) => {
+  const screen = (name) => readFileSync(new URL(`fixtures/screens/${name}-${columns}.txt`, import.meta.url), 'utf8');
+
+  test.each([
+    ['bash-permission', { kind: 'permission', format: 'command', detail: 'touch one.txt' }],
+    ['subagent-permission', { kind: 'permission', format: 'command', detail: 'touch m.txt' }],
+    ['edit-permission', { kind: 'permission', detail: expect.stringContaining('+goodbye') }],
+    ['plan', { kind: 'plan', detail: expect.stringContaining('token bucket') }],
+    ['question', { kind: 'question', questions: [{ options: [{ label: 'Postgres' }, { label: 'SQLite' }] }] }],
+  ])('%s is read', (name, content) => {
+    expect(askFromDialog(readDialog(screen(name))).content).toMatchObject(content);
+    expect(readInputBox(screen(name))).toBeUndefined();
+  });
+
+  test.each(['question-multi', 'elicitation', 'trust-folder', 'idle-after-turn'])('no key answers %s', (name) => {
+    expect(readDialog(screen(name))).toBeUndefined();
+  });
+
+  test('a dialog is known by its whole command, and by no part of it', () => {
+    const dialog = readDialog(screen('bash-permission'));
+    const commands = ['touch one.txt', 'touch one', 'touch one.txt; id'];
+    expect(commands.map((command) => shows(dialog, memoFor('Bash', { command })))).toEqual([true, false, false]);
+    expect(shows(dialog, memoFor('Write', { file_path: '/code/one.txt', content: '' }))).toBe(false);
+  });
+
+  test('a dialog that the model only printed is none', () => {
+    expect(readDialog(`${screen('bash-permission').trimEnd()}\n${screen('idle-after-turn')}`)).toBeUndefined();
+  });
+
+  test('a draft is told from an empty prompt', () => {
+    const drafts = ['idle-after-turn', 'socket-message-delivered'].map((name) => readInputBox(screen(name)).draft);
+    expect(drafts).toEqual(['', 'draft here']);
+  });
+});

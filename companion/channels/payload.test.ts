@@ -1,0 +1,43 @@
+import { expect, test } from 'vitest';
+import { DEFAULT_SETTINGS } from '../../shared/settings.ts';
+import { payloadFor } from './payload.ts';
+import { checkSubscription } from './web-push.ts';
+
+const keys = { p256dh: Buffer.alloc(65).toString('base64url'), auth: Buffer.alloc(16).toString('base64url') };
+const check = (endpoint) => () => checkSubscription({ endpoint, keys }, { pushHosts: ['push.example:8443'] });
+
+test.each([
+  'https://fcm.googleapis.com/fcm/send/x',
+  'https://jmt17.google.com/fcm/send/x',
+  'https://web.push.apple.com/x',
+  'https://updates.push.services.mozilla.com/x',
+  'https://wns2-par02p.notify.windows.com/x',
+  'https://push.example:8443/x',
+])('%s is a push service', (endpoint) => expect(check(endpoint)).not.toThrow());
+
+test.each([
+  'http://fcm.googleapis.com/x',
+  'https://fcm.googleapis.com.example/x',
+  'https://fcm.googleapis.com@example.com/x',
+  'https://fcm.googleapis.com:8443/x',
+  'https://push.example/x',
+  'nonsense',
+])('%s is not', (endpoint) => expect(check(endpoint)).toThrow(/https address|not a known push service/));
+
+test('the largest notice fits in a push, and a desktop’s names the machine', () => {
+  const notice = {
+    tag: 'a'.repeat(16),
+    title: '"'.repeat(1000),
+    body: '\\'.repeat(5000),
+    machine: 'studio',
+    path: `/ask/${'a'.repeat(16)}`,
+    open: { count: 40, tags: Array(40).fill('b'.repeat(16)) },
+  };
+  const payload = payloadFor(
+    notice,
+    { kind: 'desktop', origin: `https://${'x'.repeat(100)}.ts.net` },
+    DEFAULT_SETTINGS,
+  );
+  expect(Buffer.byteLength(JSON.stringify(payload))).toBeLessThanOrEqual(3993);
+  expect(payload.notification.title).toMatch(/ · studio$/);
+});

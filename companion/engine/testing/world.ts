@@ -1,0 +1,173 @@
+import { join } from 'node:path';
+import { onTestFinished, vi } from 'vitest';
+import { scratchFolder } from '../../host/testing/scratch.ts';
+import { Store } from '../../store/store.ts';
+import { Devices } from '../devices.ts';
+import { Engine } from '../engine.ts';
+import { Preferences } from '../preferences.ts';
+import { Windows } from '../windows.ts';
+
+export const NOON = new Date(2030, 0, 15, 12).getTime();
+
+export const command = (detail) => ({
+  kind: 'permission',
+  title: 'Run a command',
+  verb: 'wants to run',
+  format: 'command',
+  detail,
+});
+
+/** The real engine and store on a fake clock, between a scripted agent and channels that only take notes. */
+export class World {
+  /** Each is `{ at, channel, notice }`, with `at` in seconds since the start. */
+  sent = [];
+  withdrawn = [];
+  /** What reached the agent: `{ session, key, answer }` and `{ session, text }`. */
+  answers = [];
+  replies = [];
+  released = [];
+  logged = [];
+  /** By channel: results to give before it goes back to succeeding. A function is called for its result. */
+  results = { desktop: [], push: [], webhook: [] };
+  /** What a test may replace of the agent's adapter. */
+  adapter = {};
+
+  constructor({ channels = ['desktop', 'push', 'webhook'], presence = 'away', settings = {}, database, agent } = {}) {
+    vi.useFakeTimers({ now: NOON });
+    Object.assign(this, { channels, agent, database: database ?? join(scratchFolder(), 'needsyou.db') });
+    this.start();
+    this.engine.presence.setOverride(presence);
+    this.configure(settings);
+    onTestFinished(() => this.end());
+  }
+
+  start() {
+    this.store = new Store(this.database);
+    this.preferences = new Preferences(this.store);
+    this.engine = new Engine({
+      machine: 'studio',
+      store: this.store,
+      preferences: this.preferences,
+      devices: new Devices(this.store.credentials),
+      windows: new Windows(),
+      agents: [this.scriptedAgent()],
+      channels: this.channels.map((name) => this.notingChannel(name)),
+      log: (line) => this.logged.push(line),
+    });
+    this.engine.start();
+  }
+
+  stop() {
+    this.engine.stop();
+    this.store.close();
+  }
+
+  end() {
+    if (!this.ended) this.stop();
+    this.ended = true;
+    vi.useRealTimers();
+  }
+
+  async restart(downForSeconds = 0) {
+    this.stop();
+    vi.setSystemTime(Date.now() + downForSeconds * 1000);
+    this.start();
+    await this.wait(0);
+  }
+
+  wait(seconds) {
+    return vi.advanceTimersByTimeAsync(seconds * 1000);
+  }
+
+  /** The clock moves on while the timers stand still. */
+  async sleep(seconds) {
+    vi.setSystemTime(Date.now() + seconds * 1000);
+    await this.wait(2);
+  }
+
+  configure(settings) {
+    this.preferences.update(settings);
+  }
+
+  signal(session, event, facts = {}) {
+    this.context.signal({ session, event, facts: { folder: `/code/${session}`, replyAs: 'typed', ...facts } });
+  }
+
+  works(session, facts?) {
+    this.signal(session, { type: 'turn-started', byPerson: true, prompt: 'Get on with it' }, facts);
+  }
+
+  finishes(session, more = {}) {
+    this.signal(session, { type: 'turn-ended', message: 'Done.', background: [], ...more });
+    return this.asks(session).at(-1);
+  }
+
+  prompts(session, detail = 'make', more = {}) {
+    const prompt = {
+      key: detail,
+      content: command(detail),
+      way: { via: 'hold', offers: ['approve', 'deny'] },
+      ...more,
+    };
+    this.signal(session, { type: 'prompt-opened', prompt });
+    return this.asks(session).at(-1);
+  }
+
+  answersAtDesk(session, key = 'make') {
+    this.signal(session, { type: 'prompt-closed', key, reason: 'answered-in-terminal' });
+  }
+
+  answer(ask, answer, by = 'Pixel') {
+    return this.engine.answering.answer(ask.id, typeof answer === 'string' ? { type: answer } : answer, { by });
+  }
+
+  session(name) {
+    return this.engine.status().sessions.find(({ project }) => project === name);
+  }
+
+  asks(name?) {
+    return this.engine.status().asks.filter(({ sessionId }) => !name || sessionId === this.session(name).id);
+  }
+
+  /** Lines such as "30 push my-app: Agent wants to run". */
+  timeline(only?) {
+    return this.sent
+      .filter(({ channel }) => !only || channel === only)
+      .map(({ at, channel, notice }) => `${at} ${channel} ${notice.title}${notice.silent ? ' (silent)' : ''}`);
+  }
+
+  reasons(ask, only) {
+    const lines = this.engine.why(ask?.id).filter(({ channel }) => channel === only);
+    return lines.map(({ action, reason }) => `${action} ${reason}`);
+  }
+
+  scriptedAgent() {
+    const note = (list, entry) => list.push(entry) && { outcome: 'delivered' };
+    const plain = {
+      answer: async ({ key }, session, answer) => note(this.answers, { session: session.key, key, answer }),
+      reply: async (session, text) => note(this.replies, { session: session.key, text }),
+      release: ({ key }) => this.released.push(key),
+      isStillWaiting: () => true,
+      stop: () => undefined,
+    };
+    const start = (context) => {
+      this.context = context;
+      return new Proxy(plain, { get: (_, name) => this.adapter[name] ?? plain[name] });
+    };
+    return { name: 'agent', label: 'Agent', variables: [], configPaths: ['/.agent/'], start, ...this.agent };
+  }
+
+  notingChannel(channel) {
+    const entry = (notice) => ({ at: (Date.now() - NOON) / 1000, channel, notice });
+    return {
+      name: channel,
+      targets: () => [{ id: channel, label: channel }],
+      send: async (_target, notice) => {
+        this.sent.push(entry(notice));
+        const result = this.results[channel].shift() ?? { ok: true, text: 'sent.', handle: channel };
+        return typeof result === 'function' ? result() : result;
+      },
+      withdraw: async (_target, notice) => this.withdrawn.push(entry(notice)) && { ok: true, text: 'withdrawn.' },
+    };
+  }
+}

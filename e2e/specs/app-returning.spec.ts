@@ -1,0 +1,123 @@
+import { appendFileSync, cpSync, symlinkSync } from 'node:fs';
+import { IPHONE } from '../rig/browser.ts';
+import { startDemo } from '../rig/demo.ts';
+import { REPOSITORY } from '../rig/sandbox.ts';
+import { Tailscale } from '../rig/tailscale.ts';
+import { expect, test } from '../rig/test.ts';
+import { until } from '../rig/wait.ts';
+
+test('offline the shell opens and says why, and a half-open socket is replaced on waking', async ({
+  needsyou,
+  sandbox,
+  browse,
+  replay,
+}) => {
+  const tailscale = new Tailscale(sandbox);
+  const companion = await needsyou.start([]);
+  const browser = await browse({ tailnetPort: await tailscale.startProxy() });
+  const page = await browser.pair(companion);
+  await until('the service worker', () => browser.worker);
+  await browser.setHidden(true);
+  tailscale.stall();
+  void replay().wantsToRun('make');
+  await companion.ask();
+  const reconnected = page.waitForEvent('websocket');
+  await browser.setHidden(false);
+  await reconnected;
+  const approve = page.getByRole('button', { name: 'Approve' });
+  await expect(approve).toBeEnabled();
+
+  tailscale.cut();
+  await expect(page.getByRole('alert')).toContainText(/unreachable since \d.*Tailscale.*asleep/);
+  await expect(approve).toBeDisabled();
+  await page.reload();
+  await expect(page.getByRole('alert')).toContainText('unreachable since');
+  await expect(approve).toHaveCount(0);
+  tailscale.reachable = true;
+  await expect(approve).toBeEnabled();
+});
+
+test('a new version is picked up without losing a draft, and the old one works until then', async ({
+  needsyou,
+  sandbox,
+  browse,
+  replay,
+}) => {
+  cpSync(`${REPOSITORY}/dist`, sandbox.path('installed/dist'), { recursive: true });
+  symlinkSync(`${REPOSITORY}/node_modules`, sandbox.path('installed/node_modules'));
+  sandbox.write('installed/package.json', { type: 'module' });
+  needsyou.program = sandbox.path('installed/dist/companion/needsyou.js');
+  const companion = await needsyou.start();
+  const decision = replay().wantsToRun('rm -rf build');
+  const browser = await browse();
+  const page = await browser.pair(companion);
+  await until('the service worker', () => browser.worker);
+  await page.reload();
+  await page.getByRole('link', { name: 'Review' }).tap();
+  await page.getByRole('textbox').fill('half a thought');
+  await page.goBack();
+
+  await companion.kill();
+  appendFileSync(sandbox.path('installed/dist/app/sw.js'), '\n// the next version');
+  await companion.start();
+  await browser.setHidden(false);
+  const reloaded = page.waitForEvent('load');
+  await page.getByRole('button', { name: 'Update ready' }).tap();
+  await reloaded;
+  await page.getByRole('link', { name: 'Review' }).tap();
+  await page.getByRole('button', { name: 'Deny' }).tap();
+  expect((await decision).decision.message).toContain('half a thought');
+});
+
+test('each way that enabling notifications fails has its own remedy', async ({ companion, browse }) => {
+  const browser = await browse();
+  const page = await browser.pair(companion);
+  const fails = async (remedy, breakIt) => {
+    await page.reload();
+    await page.evaluate(breakIt);
+    await page.getByRole('button', { name: 'Enable notifications' }).tap();
+    await expect(page.getByRole('alert')).toContainText(remedy, { timeout: 30_000 });
+  };
+  await fails('need HTTPS', () => Object.defineProperty(window, 'isSecureContext', { value: false }) && 0);
+  await fails('has no Web Push', () => delete window.PushManager);
+  await fails('was dismissed', () => {
+    Object.defineProperty(Notification, 'permission', { value: 'default' });
+    Notification.requestPermission = async () => 'default';
+  });
+  await fails('are blocked', () => Object.defineProperty(Notification, 'permission', { value: 'denied' }) && 0);
+  await browser.allowNotifications();
+  await fails('is not a known push service', () => {
+    PushManager.prototype.subscribe = async () => ({ endpoint: 'https://push.example/1', toJSON: () => ({}) });
+  });
+  // The real subscribe(), with no push service in reach.
+  await fails(/push service (did not answer|refused)/, () => 0);
+});
+
+test('on an iPhone the checklist explains installing, and hands the installed app a code', async ({
+  companion,
+  browse,
+}) => {
+  const page = await (await browse({ device: IPHONE })).pair(companion);
+  await expect(page.getByText('On iPhone a notification has no buttons')).toBeVisible();
+  await expect(page.getByRole('button', { name: 'Enable notifications' })).toHaveCount(0);
+  await page.getByRole('button', { name: 'Get a code' }).tap();
+  await expect(page).toHaveURL(/#pair=/);
+  const installed = await (await browse({ device: IPHONE })).open(page.url());
+  await expect(installed.getByText(/^Live/)).toBeVisible();
+  await installed.goto(`${companion.url}/ask/no-such-ask`);
+  await expect(installed).toHaveURL(`${companion.url}/`);
+});
+
+test('the demo’s samples react to answers, and it leaves nothing behind', async ({ sandbox, browse }) => {
+  const demo = await startDemo(sandbox);
+  const page = await (await browse()).open(demo.url);
+  await expect(page.getByRole('heading', { name: 'demo (samples)' })).toBeVisible();
+  await page
+    .getByRole('article', { name: /^billing-api/ })
+    .getByRole('button', { name: 'Approve' })
+    .tap();
+  await expect(page.getByRole('article', { name: /^billing-api: Waiting/ })).toContainText('That is done');
+  demo.process.kill('SIGINT');
+  await until('its data to go', () => !sandbox.runSync('ls', [sandbox.env.TMPDIR]).includes('needsyou-demo'));
+  expect(sandbox.has('.needsyou') || sandbox.has('.claude')).toBe(false);
+});
