@@ -1,5 +1,5 @@
 import react from '@vitejs/plugin-react';
-import type { UserConfig } from 'vite';
+import { build, type Plugin, type Rolldown, type UserConfig } from 'vite';
 import { VitePWA } from 'vite-plugin-pwa';
 import { defineConfig } from 'vitest/config';
 
@@ -32,8 +32,25 @@ const app: UserConfig = {
   ],
 };
 
+/** Gives `file.ts?bundled` as the text of one script. Agents load our plugins from their own folders. */
+const bundledText: Plugin = {
+  name: 'bundled-text',
+  enforce: 'pre',
+  async load(id) {
+    if (!id.endsWith('?bundled')) return undefined;
+    const options = { ssr: id.replace('?bundled', ''), write: false, target: 'node20' };
+    const { output } = (await build({
+      configFile: false,
+      logLevel: 'silent',
+      build: options,
+    })) as Rolldown.RolldownOutput;
+    return `export default ${JSON.stringify(output[0].code)};`;
+  },
+};
+
 // Bundled, the companion idles in a third less memory than it does loading node_modules.
 const companion: UserConfig = {
+  plugins: [bundledText],
   ssr: { noExternal: true, external: ['libsql'] },
   // The package's default entry loads its parts with a require() that no bundler can follow.
   resolve: { alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } },
@@ -49,6 +66,7 @@ const companion: UserConfig = {
 };
 
 export default defineConfig(({ isSsrBuild, mode }) => {
-  if (mode === 'test') return { test: { include: ['{app,companion,shared}/**/*.test.ts'], testTimeout: 60_000 } };
+  if (mode === 'test')
+    return { plugins: [bundledText], test: { include: ['{app,companion,shared}/**/*.test.ts'], testTimeout: 60_000 } };
   return isSsrBuild ? companion : app;
 });

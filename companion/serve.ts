@@ -18,6 +18,7 @@ import { newVapidKeys, WebPush } from './channels/web-push.ts';
 import { systemResolver } from './channels/webhook/guard.ts';
 import { Webhook } from './channels/webhook/webhook.ts';
 import type { Agent } from './core/agent.ts';
+import { maskSecrets } from './core/alerts/secrets.ts';
 import { Devices } from './engine/devices.ts';
 import { Engine } from './engine/engine.ts';
 import { Preferences } from './engine/preferences.ts';
@@ -26,6 +27,7 @@ import { bannerProgram } from './host/banner.ts';
 import { type Home, prepareHome } from './host/home.ts';
 import { installLauncher } from './host/launcher.ts';
 import { type Log, openLog } from './host/log.ts';
+import { setAsideIfDamaged } from './store/database.ts';
 import { Store } from './store/store.ts';
 
 const APP_FOLDER = fileURLToPath(new URL('../app', import.meta.url));
@@ -35,19 +37,21 @@ export interface ServeOptions {
   port: number;
   machine: string;
   publicUrl?: string;
+  tailscale: boolean;
   agents: readonly Agent[];
   nativeBanners: boolean;
 }
 
 /** Puts the parts together and starts them. The caller has checked that no other companion uses this home. */
 export async function serve(options: ServeOptions): Promise<Services> {
-  const { home, port, machine, publicUrl } = options;
+  const { home, port, publicUrl } = options;
   prepareHome(home);
-  const log = openLog(home.log);
+  const toFile = openLog(home.log);
+  const log: Log = (message) => toFile(maskSecrets(message));
   // The port comes first: of two that start at once, the loser has touched nothing.
   const web = await listenOnLoopback(port);
-  const addresses = new Addresses((web.address() as AddressInfo).port, publicUrl);
-  const parts = assemble(options, addresses, log);
+  const addresses = new Addresses((web.address() as AddressInfo).port, publicUrl, options.tailscale);
+  const parts = withSoundDatabase(home, log, () => assemble(options, addresses, log));
 
   const stop = (): void => {
     parts.engine.stop();
@@ -59,7 +63,7 @@ export async function serve(options: ServeOptions): Promise<Services> {
     }, 50);
   };
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, stop);
-  const services: Services = { ...parts, machine, addresses, log, stop };
+  const services: Services = { ...options, ...parts, addresses, log, stop };
   serveWeb(web, services, APP_FOLDER);
   installHookScript(home);
   installLauncher(home);
@@ -72,11 +76,29 @@ export async function serve(options: ServeOptions): Promise<Services> {
   return services;
 }
 
+function withSoundDatabase<Parts>({ database }: Home, log: Log, open: () => Parts): Parts {
+  const setAside = (): boolean => {
+    const aside = setAsideIfDamaged(database);
+    if (aside)
+      log(
+        `${database} is corrupt. It was kept as ${aside}, and a new one was begun. Pair your devices again, and check your settings.`,
+      );
+    return aside !== undefined;
+  };
+  setAside();
+  try {
+    return open();
+  } catch (error) {
+    if (!setAside()) throw error;
+    return open();
+  }
+}
+
 function assemble(
   { home, machine, agents, nativeBanners }: ServeOptions,
   addresses: Addresses,
   log: Log,
-): Omit<Services, 'machine' | 'addresses' | 'log' | 'stop'> {
+): Omit<Services, keyof ServeOptions | 'addresses' | 'log' | 'stop'> {
   const store = new Store(home.database);
   const preferences = new Preferences(store);
   const devices = new Devices(store.credentials);

@@ -8,6 +8,7 @@ export const LIMITS = {
   apiRequestBytes: 1024 * 1024,
   replyBytes: 32 * 1024,
   openAsks: 1000,
+  toolCallsAMinute: 5,
   /** Lists carry this much of an ask's text; the rest is fetched when the ask is opened. */
   detailBytes: 4 * 1024,
   listedAlerts: 200,

@@ -1,4 +1,5 @@
 import type { Alert } from './alerts.ts';
+import type { Absence } from './digest.ts';
 import type { Ask, Device, Presence, Session } from './model.ts';
 import type { PushPayload } from './push.ts';
 import type { Settings } from './settings.ts';
@@ -17,6 +18,7 @@ export interface Snapshot extends Status {
   alerts: Alert[];
   devices: Device[];
   settings: Settings;
+  absence?: Absence;
 }
 
 /** Sessions, asks and alerts replace those with the same id. An ask with `closed` set has left the list. */

@@ -1,3 +1,4 @@
+import type { Urgency } from './alerts.ts';
 import type { AnswerType } from './answer.ts';
 
 export type State = 'blocked' | 'failed' | 'waiting' | 'working' | 'watching' | 'ready' | 'ended';
@@ -23,6 +24,9 @@ export interface Session {
   /** How a reply would arrive: as typed text, or as a message the model takes for a peer's. */
   replyAs?: 'typed' | 'peer';
   resumeCommand?: string;
+  parentId?: string;
+  /** Whether it is to go on when a usage limit resets. Unset where that is not ours to do. */
+  resumeAfterLimit?: boolean;
   /** Deliveries are held: until a time, or until the person unmutes it. */
   mutedUntil?: number | 'unmuted';
 }
@@ -78,6 +82,8 @@ export interface AskContent {
   link?: string;
   subagent?: string;
   resetsAt?: number;
+  /** A request's own. */
+  urgency?: Urgency;
   /** Read off a terminal, which may have wrapped or clipped it. */
   fromScreen?: boolean;
 }
@@ -95,6 +101,8 @@ export interface Ask extends AskContent {
   lastPrompt?: string;
   /** The terminal shows nothing for as long as the prompt is held. */
   hiddenInTerminal?: boolean;
+  /** When its session will be told to go on. */
+  resumesAt?: number;
   closed?: Closing;
 }
 

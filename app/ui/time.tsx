@@ -1,16 +1,11 @@
 import type { ReactNode } from 'react';
-import { DAY, HOUR, MINUTE, SECOND } from '../../shared/limits.ts';
+import { SECOND } from '../../shared/limits.ts';
+import { spanText } from '../../shared/spans.ts';
 import { now } from '../client/live.ts';
 import { useValue, Value } from '../client/value.ts';
 
 const ticks = new Value(0);
 setInterval(() => document.hidden || ticks.set(ticks.current + 1), SECOND);
-
-export function spanText(ms: number): string {
-  if (ms < MINUTE) return `${Math.max(0, Math.floor(ms / SECOND))} s`;
-  if (ms < HOUR) return `${Math.floor(ms / MINUTE)} min`;
-  return ms < DAY ? `${Math.floor(ms / HOUR)} h` : `${Math.floor(ms / DAY)} d`;
-}
 
 /** The time of day, with the date where it is not today's. */
 export function clockText(at: number, seconds = false): string {

@@ -2,7 +2,7 @@ import { readIfPresent, writeAtomically } from '../host/files.ts';
 import type { Home } from '../host/home.ts';
 import { shellQuote } from '../host/run.ts';
 import template from './hook.sh?raw';
-import client from './hook-client.mjs?raw';
+import client from './hook-client.ts?bundled';
 
 /** What the script passes on from the agent's environment. */
 const PASSED_VARIABLES = [
@@ -26,14 +26,4 @@ export function installHookScript(home: Home): void {
   const script = template.replace(/@([A-Z]+)@/g, (mark, name: string) => fills[name] ?? mark);
   if (readIfPresent(home.hookClient) !== client) writeAtomically(home.hookClient, client, 0o600);
   if (readIfPresent(home.hookScript) !== script) writeAtomically(home.hookScript, script, 0o700);
-}
-
-/** A shell command that runs the script, and is silent once the script is gone. */
-export function hookCommand(script: string, ...args: string[]): string {
-  const path = shellQuote(script);
-  return `[ -x ${path} ] && exec ${path} ${args.join(' ')}; exit 0`;
-}
-
-export function isOurHookCommand(command: unknown): boolean {
-  return typeof command === 'string' && /^\[ -x .*\/needsyou-hook'? \] && exec /.test(command);
 }

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Passes an agent's hook event to the needsyou companion. Written by needsyou; changes are overwritten.
-# Usage: needsyou-hook AGENT EVENT [SECONDS] < event
+# Usage: needsyou-hook AGENT EVENT < event
 # Whatever goes wrong, it prints nothing and exits 0, so that the agent behaves as if it were not there.
 exec 2>/dev/null
 socket=@SOCKET@
@@ -11,10 +11,15 @@ socket=@SOCKET@
 if command -v curl >/dev/null; then
   call() { curl -q -s -f --noproxy '*' --unix-socket "$socket" -H Expect: "$@"; }
 else
-  call() { @NODE@ @CLIENT@ --unix-socket "$socket" "$@"; }
+  node=@NODE@
+  [ -x "$node" ] || node=node
+  call() { "$node" @CLIENT@ --unix-socket "$socket" "$@"; }
 fi
 
-ticket=$(call --max-time "${3:-1}" --data-binary @- -H "X-Env-Parent: $PPID" @HEADERS@ "http://localhost/hook/$1/$2") || exit 0
+# A prompt can be megabytes of file content, so it gets longer to be acknowledged than other events do.
+case $1.$2 in claude.PermissionRequest | claude.Elicitation) seconds=3 ;; *) seconds=1 ;; esac
+
+ticket=$(call --max-time $seconds --data-binary @- -H "X-Env-Parent: $PPID" @HEADERS@ "http://localhost/hook/$1/$2") || exit 0
 
 case $ticket in
   # The terminal shows its own dialog meanwhile, so a companion that has gone can be waited for.

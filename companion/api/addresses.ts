@@ -4,7 +4,11 @@ export class Addresses {
   /** Where a phone reaches it: through Tailscale, or the person's own proxy. */
   https?: string;
 
-  constructor(port: number, https?: string) {
+  /** What is meant to put HTTPS in front. */
+  readonly front: 'tailscale' | 'proxy' | 'none';
+
+  constructor(port: number, https: string | undefined, tailscale: boolean) {
+    this.front = https ? 'proxy' : tailscale ? 'tailscale' : 'none';
     this.port = port;
     this.https = https;
   }

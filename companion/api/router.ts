@@ -6,6 +6,7 @@ import { doctorRouter } from './routers/doctor.ts';
 import { live, windowRouter } from './routers/live.ts';
 import { pushRouter } from './routers/push.ts';
 import { presenceRouter, settingsRouter, webhookRouter } from './routers/settings.ts';
+import { toolsRouter } from './routers/tools.ts';
 import { commandLineOnly, router, trusted } from './trpc.ts';
 
 export const appRouter = router({
@@ -23,6 +24,7 @@ export const appRouter = router({
   webhook: webhookRouter,
   digest: digestRouter,
   doctor: doctorRouter,
+  tools: toolsRouter,
   companion: {
     info: commandLineOnly.query(({ ctx: { addresses } }) => ({
       pid: process.pid,

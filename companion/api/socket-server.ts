@@ -1,7 +1,9 @@
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { StringDecoder } from 'node:string_decoder';
 import { messageOf } from '../../shared/errors.ts';
 import { LIMITS } from '../../shared/limits.ts';
-import type { Waiter } from '../core/agent.ts';
+import type { Link, Waiter } from '../core/agent.ts';
 import { API_PREFIX, handleApi, pathOf, readBody, respond } from './http.ts';
 import type { Services } from './trpc.ts';
 
@@ -9,10 +11,11 @@ const ENV_HEADER = 'x-env-';
 const HEARTBEAT = { everyMs: 1000, text: ' '.repeat(8) };
 
 /**
- * The Unix socket: the API for the command line, and two routes for the hook script.
+ * The Unix socket: the API for the command line, and the routes for hooks and plugins.
  *
  *   POST /hook/AGENT/EVENT   takes an event; replies with nothing, or with "shown KEY" or "hidden KEY" to hold it
  *   GET  /wait/AGENT/KEY/shown or …/hidden   replies, when there is an answer, with what the hook is to print
+ *   GET  /link/AGENT   upgraded, carries a plugin's messages both ways
  */
 export function createSocketServer(services: Services): Server {
   return createServer((request, response) => {
@@ -21,13 +24,39 @@ export function createSocketServer(services: Services): Server {
       if (response.headersSent) response.end();
       else respond(response, 500, messageOf(error));
     });
+  }).on('upgrade', (request, socket, head) => {
+    const [, action, agent = ''] = pathOf(request).split('/');
+    socket.on('error', () => socket.destroy()).unshift(head);
+    if (action === 'link' && services.engine.adapters.get(agent)?.onLink)
+      services.engine.adapters.use(agent, (adapter) => adapter.onLink?.(linkOn(socket)));
+    else socket.destroy();
   });
+}
+
+function linkOn(socket: Duplex): Link {
+  return {
+    send: (message) => socket.write(`${JSON.stringify(message)}\n`),
+    listen(onLine, onClose) {
+      const decoder = new StringDecoder();
+      let unread = '';
+      socket.on('close', onClose).on('end', () => socket.destroy());
+      socket.on('data', (chunk: Buffer) => {
+        const lines = decoder.write(chunk).split('\n');
+        lines[0] = unread + lines[0];
+        unread = lines.pop() ?? '';
+        if (unread.length > LIMITS.hookEventBytes) socket.destroy();
+        for (const line of lines) onLine(line);
+      });
+    },
+  };
 }
 
 async function route(request: IncomingMessage, response: ServerResponse, services: Services): Promise<void> {
   const path = pathOf(request);
   if (path.startsWith(API_PREFIX)) return handleApi(response, { ...services, request, overSocket: true });
   const [, action, agent = '', name = '', dialog] = path.split('/');
+  // The doctor's event goes through both of the script's steps, and reaches no adapter.
+  if (name === 'check') return respond(response, 200, action === 'hook' ? 'shown check' : 'reached');
   const adapter = services.engine.adapters.get(agent);
   if (action === 'wait' && adapter?.onWait) return adapter.onWait(name, waiterOn(response, dialog === 'hidden'));
   if (action !== 'hook' || !adapter?.onHook)

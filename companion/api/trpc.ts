@@ -4,12 +4,14 @@ import { $ZodError } from 'zod/v4/core';
 import { ERRORS, Refusal } from '../../shared/errors.ts';
 import type { Browsers } from '../channels/browsers.ts';
 import type { Webhook } from '../channels/webhook/webhook.ts';
+import type { Agent } from '../core/agent.ts';
 import type { Answerer } from '../core/answers.ts';
 import type { DeviceRecord } from '../core/devices.ts';
 import type { Devices } from '../engine/devices.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Preferences } from '../engine/preferences.ts';
 import type { Windows } from '../engine/windows.ts';
+import type { Home } from '../host/home.ts';
 import type { Log } from '../host/log.ts';
 import type { Store } from '../store/store.ts';
 import type { Addresses } from './addresses.ts';
@@ -17,6 +19,8 @@ import type { Addresses } from './addresses.ts';
 /** The parts of the companion that requests can reach. */
 export interface Services {
   machine: string;
+  home: Home;
+  agents: readonly Agent[];
   engine: Engine;
   store: Store;
   preferences: Preferences;

@@ -29,7 +29,14 @@ function securityHeaders({ addresses }: Services): Map<string, string> {
 /** The web port: the app's files, the API for paired devices, and webhook buttons. */
 export function serveWeb(server: Server, services: Services, appFolder: string): void {
   // `dev` looks at the disk on each request, so that a rebuild under a running companion breaks nothing.
-  const files = sirv(appFolder, { dev: true, etag: true, single: true });
+  const files = sirv(appFolder, {
+    dev: true,
+    etag: true,
+    single: true,
+    ignores: '^/assets/',
+    brotli: true,
+    gzip: true,
+  });
   const sockets = new LiveSockets(services);
 
   async function route(request: IncomingMessage, response: ServerResponse): Promise<void> {

@@ -38,19 +38,21 @@ function command<Args extends unknown[]>(
     .action(async (...args: unknown[]) => (await load())(...(args as Args)));
 }
 const examples = (...lines: string[]): string => `\nExamples:\n${lines.map((line) => `  needsyou ${line}`).join('\n')}`;
+program.addHelpText('after', examples('setup', 'status', 'answer 3fa9 approve', 'doctor'));
 const JSON_FLAG = ['--json', 'print JSON'] as const;
 
 command('start', 'run the companion in the foreground', async () => (await import('./commands/start.ts')).start)
   .option('--port <number>', 'the web port, on loopback', portNumber, DEFAULT_PORT)
   .option('--no-tailscale', 'do not put Tailscale Serve in front')
   .option('--public-url <url>', 'the address of your own HTTPS proxy, in place of Tailscale', httpsOrigin)
-  .option('--title-hostname <name>', 'what to call this machine in the app and in alerts');
+  .option('--title-hostname <name>', 'what to call this machine in the app and in alerts')
+  .addHelpText('after', examples('start', 'start --port 4800 --public-url https://agents.example.com'));
 
 command('stop', 'stop the companion', async () => (await import('./commands/stop.ts')).stop);
 
 command(
   'setup',
-  'wire the agents on this machine, and Tailscale',
+  'wire the agents on this machine, a login service and Tailscale',
   async () => (await import('./commands/setup.ts')).setup,
 )
   .option('--yes', 'make the changes without asking')
@@ -60,10 +62,28 @@ command(
   .option('--no-tailscale', 'leave Tailscale alone')
   .option(
     '--port <number>',
-    'the web port that Tailscale is to serve, if no companion is running',
+    'the web port for the service and Tailscale, if no companion is running',
     portNumber,
     DEFAULT_PORT,
-  );
+  )
+  .option('--public-url <url>', 'for the service: your own HTTPS proxy, in place of Tailscale', httpsOrigin)
+  .option('--title-hostname <name>', 'for the service: what to call this machine')
+  .addHelpText('after', examples('setup', 'setup --dry-run', 'setup --yes --agents claude,codex --no-service'));
+
+command('uninstall', 'undo setup', async () => (await import('./commands/uninstall.ts')).uninstall)
+  .option('--yes', 'remove without asking')
+  .option('--purge', 'delete the data too');
+
+command(
+  'doctor',
+  'check each link from the agents to your phone',
+  async () => (await import('./commands/doctor.ts')).doctor,
+).option(...JSON_FLAG);
+
+command('logs', 'print the end of the log', async () => (await import('./commands/logs.ts')).logs).option(
+  '-f, --follow',
+  'keep printing what is added',
+);
 
 command(
   'pair',
@@ -194,7 +214,7 @@ command('digest', 'what happened while you were away', async () => (await import
 command(
   'mcp',
   'serve the tools that agents call, on standard input and output',
-  async () => (await import('../mcp/server.ts')).serveMcp,
+  async () => (await import('./commands/mcp.ts')).mcp,
 );
 
 // A reader such as `head` may leave early.

@@ -4,6 +4,7 @@ import type { Settings } from '../../shared/settings.ts';
 import type { AskRecord, SessionRecord, Tracked } from './records.ts';
 import type { Signal } from './signals.ts';
 import type { UsageSource } from './usage.ts';
+import type { Installed, Wiring } from './wiring.ts';
 
 /** One agent CLI. Everything else in the companion knows agents through this alone. */
 export interface Agent {
@@ -15,33 +16,14 @@ export interface Agent {
   variables: string[];
   /** Fragments of a path that mark it as this agent's configuration. */
   configPaths: string[];
+  /** What the person has to do besides wiring. */
+  advice?: string;
   /** What it takes to wire this agent; nothing if it is not installed. */
   wiring(installed: Installed): Promise<Wiring | undefined>;
   start(context: AgentContext): Adapter;
+  /** The variables that `needsyou run` gives this command, if it is this agent and reports only when told how. */
+  environmentFor?(program: string, installed: Installed): Record<string, string> | undefined;
   usage?: UsageSource;
-}
-
-/** Our own files that wiring may point at. */
-export interface Installed {
-  hookScript: string;
-  socket: string;
-  /** Runs the needsyou program, wherever that is by then. */
-  launcher: string;
-}
-
-export interface Wiring {
-  version: string;
-  edits: FileEdit[];
-}
-
-export interface FileEdit {
-  path: string;
-  /** "add 10 hooks" */
-  purpose: string;
-  /** The new text, from the present one (empty if there is no file). Throws where the file is not understood. */
-  apply(text: string): string;
-  /** Takes our part out again. Needed only where that is neither a JSON entry nor a whole file of ours. */
-  remove?(text: string): string;
 }
 
 export interface AgentContext {
@@ -60,9 +42,17 @@ export interface Adapter {
   onHook?(call: HookCall): Promise<Hold | undefined>;
   /** The script has come to wait on its hold, for the first time or after a restart. */
   onWait?(key: string, waiter: Waiter): void;
+  /** A plugin inside the agent has connected. */
+  onLink?(link: Link): void;
+  /** The session that made an MCP call, where the call's `_meta` says. */
+  callerOf?(meta: Record<string, unknown>): string | undefined;
   /** Resolves to `delivered` only once the agent is known to have this answer for this prompt. */
   answer(ask: AskRecord, session: SessionRecord, answer: Answer): Promise<Outcome>;
   reply(session: SessionRecord, text: string): Promise<Outcome>;
+  /** Passes on another agent's report, where there is a better way than a reply. Resolves to whether it got there. */
+  report?(session: SessionRecord, text: string): Promise<boolean>;
+  /** Ends a session, where that takes more than ending its process. */
+  close?(session: SessionRecord): Promise<Outcome>;
   /** The ask has closed or may be held no longer: let go of whatever waits on it. */
   release(ask: AskRecord, session: SessionRecord): void;
   isStillWaiting(ask: AskRecord, session: SessionRecord): boolean;
@@ -91,4 +81,10 @@ export interface Waiter {
   finish(output: string): Promise<boolean>;
   /** Calls back if the script goes away first. */
   onLost(listener: () => void): void;
+}
+
+/** A plugin's open connection. Both ways it carries one JSON value to a line. */
+export interface Link {
+  send(message: object): void;
+  listen(onLine: (line: string) => void, onClose: () => void): void;
 }

@@ -4,6 +4,7 @@ import { type Closing, type FormField, type FormValue, isBlocking, type Outcome 
 import { closingText } from '../../shared/outcomes.ts';
 import type { Settings } from '../../shared/settings.ts';
 import type { AskRecord, SessionRecord, Tracked, Transition } from './records.ts';
+import { canResume, resumeTime } from './resume.ts';
 import { NO_WAY } from './signals.ts';
 import { type Givens, Step } from './step.ts';
 
@@ -18,7 +19,14 @@ export const REMOTE_ANSWERS_OFF: Outcome = {
 export function offeredAnswers(ask: AskRecord, session: SessionRecord, settings: Settings): AnswerType[] {
   if (!settings.remoteAnswers || ask.closed) return [];
   if (isBlocking(ask.content)) return ask.way.offers;
-  return [...(session.replyAs && !ask.crash ? ['reply' as const] : []), ...ask.way.offers, 'dismiss'];
+  if (ask.content.kind === 'close') return ['close', 'keep'];
+  const resumable =
+    ask.content.resetsAt !== undefined && canResume(session, settings) && !resumeTime(ask, session, settings);
+  return [
+    ...(session.replyAs && !ask.crash ? ['reply' as const] : []),
+    ...(resumable ? ['resume' as const] : []),
+    'dismiss',
+  ];
 }
 
 /** Why this answer must not be sent, if there is a reason. */
@@ -120,7 +128,8 @@ export function settleAnswer(
     const { answer, outcome, answerer } = settled;
     const ask = step.change(answered, { answering: undefined });
     const at = step.now;
-    if (outcome === 'delivered' && answer !== 'terminal')
+    if (outcome === 'delivered' && answer === 'resume' && !ask.overtaken) step.change(ask, { resume: true });
+    else if (outcome === 'delivered' && answer !== 'terminal')
       step.close(ask, { at, reason: 'answered', answer, ...answerer });
     else if (ask.overtaken) step.close(ask, ask.overtaken);
     else if (outcome === 'already-answered') step.close(ask, { at, reason: 'answered-in-terminal' });

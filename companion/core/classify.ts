@@ -1,5 +1,6 @@
 import { isBlocking, type State } from '../../shared/model.ts';
 import { counted } from '../../shared/text.ts';
+import { workOf } from './family.ts';
 import type { AskRecord, Tracked } from './records.ts';
 import type { BackgroundTask } from './signals.ts';
 
@@ -13,7 +14,7 @@ export function classify({ session, asks }: Tracked): State {
   if (session.endedAt !== undefined) return 'ended';
   if (asks.some((ask) => ask.content.kind !== 'idle')) return 'waiting';
   if (session.turn === 'running') return 'working';
-  if (session.background.length > 0) return 'watching';
+  if (workOf(session).length > 0) return 'watching';
   return asks.length > 0 ? 'waiting' : 'ready';
 }
 

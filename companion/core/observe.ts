@@ -1,7 +1,8 @@
-import { LIMITS } from '../../shared/limits.ts';
+import { LIMITS, MINUTE } from '../../shared/limits.ts';
 import type { AskContent } from '../../shared/model.ts';
 import { cutBytes } from '../../shared/text.ts';
 import { stopsTheAgent } from './classify.ts';
+import { REPORT_MARK } from './family.ts';
 import type { AskRecord, Place, Tracked, Transition } from './records.ts';
 import { NO_WAY, type Prompt, type SessionEvent, type SessionFacts } from './signals.ts';
 import { type Givens, Step } from './step.ts';
@@ -80,14 +81,24 @@ function apply(step: Step, event: SessionEvent): void {
       endSession(step);
       break;
     case 'process-vanished':
-      vanish(step);
+      vanish(step, event.inCrashLoop);
       break;
   }
 }
 
 // Dialogs stay open here: prompts are also submitted from a queue, and by wake-ups, while one shows.
-function startTurn(step: Step, { byPerson, prompt, turnId }: EventOf<'turn-started'>): void {
+function startTurn(step: Step, { prompt, turnId, ...event }: EventOf<'turn-started'>): void {
+  const onReport = prompt?.includes(REPORT_MARK) === true;
+  const byPerson = event.byPerson && !onReport;
+  const { turn, state } = step.session;
+  const isOldNews = (ask: AskRecord): boolean => ask.seen === true || step.now - ask.openedAt > MINUTE;
+  if (byPerson) Object.assign(step.session, { onReport: undefined, quietTurn: undefined });
+  else if (onReport && turn === 'over')
+    Object.assign(step.session, { onReport, quietTurn: state !== 'watching' && step.asks.every(isOldNews) });
   Object.assign(step.session, { turn: 'running', turnId, previousTurnId: step.session.turnId });
+
+  // The agent is going on with its work, so a request to close it no longer stands.
+  if (onReport) step.closeAll((ask) => ask.content.kind === 'close', 'moved-on');
   step.closeAll(isIdle, byPerson ? 'answered-in-terminal' : 'moved-on');
   if (!byPerson) return;
   step.closeAll((ask) => !stopsTheAgent(ask), 'answered-in-terminal');
@@ -109,10 +120,11 @@ function endTurn(step: Step, { message, background, turnId, seen }: EventOf<'tur
   if (message) step.session.lastMessage = cutBytes(message, LIMITS.replyBytes);
   // A turn that ran to its end shows that the failure before it is over.
   step.closeAll((ask) => isIdle(ask) || isFailure(ask), 'replaced');
-  if (step.asks.some((ask) => !stopsTheAgent(ask) && !ask.overtaken)) return;
+  // A subagent's last words go to the session that it runs inside.
+  if (step.session.inside || step.asks.some((ask) => !stopsTheAgent(ask) && !ask.overtaken)) return;
   const detail = message ?? '';
   step.open(ownPrompt({ kind: 'idle', title: 'Waiting for you', verb: 'is waiting', detail, format: 'markdown' }), {
-    seen,
+    seen: seen || step.session.quietTurn,
   });
 }
 
@@ -139,13 +151,17 @@ function endSession(step: Step): void {
   Object.assign(step.session, { endedAt: step.now, turn: 'over', background: [] });
 }
 
-function vanish(step: Step): void {
-  const { turn, background } = step.session;
+function vanish(step: Step, crashLoop: boolean | undefined): void {
+  const { turn, background, inside } = step.session;
   const workUnderWay = turn === 'running' || background.length > 0 || step.asks.some(stopsTheAgent);
   endSession(step);
-  if (!workUnderWay) return;
+  if (!workUnderWay || inside) return;
+  step.session.crashedAt = step.now;
   const detail = 'Its process ended with work under way.';
-  step.open(ownPrompt({ kind: 'failure', title: 'Crashed', verb: 'crashed', detail, format: 'text' }), { crash: true });
+  step.open(ownPrompt({ kind: 'failure', title: 'Crashed', verb: 'crashed', detail, format: 'text' }), {
+    crash: true,
+    crashLoop,
+  });
 }
 
 /** An ask that no dialog stands behind. */

@@ -26,6 +26,16 @@ export interface SessionRecord extends SessionFacts, Place {
   state: State;
   stateSince: number;
   mutedUntil?: number | 'unmuted';
+  /** The person's choice on going on after a usage limit. */
+  resume?: boolean;
+  crashedAt?: number;
+  parentId?: string;
+  children?: number;
+  workingChildren?: number;
+  /** Its turn began with another agent's report, and so is reported to no agent in turn. */
+  onReport?: boolean;
+  /** That report woke it when its person was owed no news, so the end of its turn is none either. */
+  quietTurn?: boolean;
 }
 
 export interface AskRecord extends Omit<Prompt, 'content'> {
@@ -41,6 +51,11 @@ export interface AskRecord extends Omit<Prompt, 'content'> {
   seen?: boolean;
   /** Its process is gone, so it outlasts its session. */
   crash?: boolean;
+  /** The same agent crashed in the same folder a moment ago. */
+  crashLoop?: boolean;
+  resume?: boolean;
+  /** Whether its session's parent was told of it. Unset until that has been tried. */
+  relayed?: boolean;
   /** Its hold has run out and the terminal is in charge. */
   expired?: boolean;
   /** An answer is on its way to the agent. */

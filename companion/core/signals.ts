@@ -25,6 +25,10 @@ export interface SessionFacts {
   terminal?: string;
   replyAs?: 'typed' | 'peer';
   resumeCommand?: string;
+  /** After a usage limit, its agent goes on without being told. */
+  resumesItself?: boolean;
+  /** The agent's own id for the session that this one runs inside, as a subagent does. */
+  inside?: string;
   /** The adapter's own notes, kept across restarts. */
   memo?: Record<string, string>;
 }
@@ -78,7 +82,7 @@ export type SessionEvent =
   | { type: 'session-ended' }
   /** It stood in for a session that has now spoken for itself, and is to leave no trace in any list. */
   | { type: 'session-forgotten' }
-  | { type: 'process-vanished' };
+  | { type: 'process-vanished'; inCrashLoop?: boolean };
 
 export interface Signal {
   /** The agent's own id for the session. */

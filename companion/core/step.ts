@@ -29,7 +29,7 @@ export class Step {
     this.now = givens.now;
   }
 
-  open(prompt: Prompt, marks: Pick<AskRecord, 'seen' | 'crash'> = {}): void {
+  open(prompt: Prompt, marks: Pick<AskRecord, 'seen' | 'crash' | 'crashLoop'> = {}): void {
     const wholeDetail = prompt.content.detail;
     const detail = cutBytes(wholeDetail, LIMITS.detailBytes);
     const ask: AskRecord = {

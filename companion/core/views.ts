@@ -2,7 +2,9 @@ import { type Ask, isBlocking, type Session } from '../../shared/model.ts';
 import type { Settings } from '../../shared/settings.ts';
 import { offeredAnswers } from './answers.ts';
 import { describeBackground } from './classify.ts';
+import { workOf } from './family.ts';
 import type { AskRecord, SessionRecord } from './records.ts';
+import { canResume, resumeTime } from './resume.ts';
 
 /** What turns stored records into the objects that cross the wire. */
 export interface Viewpoint {
@@ -26,10 +28,12 @@ export function sessionView(session: SessionRecord, { machine, settings, labelOf
     state,
     stateSince,
     mutedUntil,
-    watching: describeBackground(session.background) || undefined,
+    watching: describeBackground(workOf(session)) || undefined,
     terminal: live ? session.terminal : undefined,
     replyAs: live && settings.remoteAnswers ? session.replyAs : undefined,
     resumeCommand: live ? undefined : session.resumeCommand,
+    parentId: session.parentId,
+    resumeAfterLimit: canResume(session, settings) ? (session.resume ?? settings.resumeAfterLimit) : undefined,
   };
 }
 
@@ -40,6 +44,7 @@ export function askView(ask: AskRecord, session: SessionRecord, { machine, setti
     ...content,
     // A prompt with no way back is a dialog, whatever it asks.
     kind: isBlocking(content) && ask.way.via === 'none' ? 'dialog' : content.kind,
+    notes: content.kind === 'close' ? endedWith(session) : content.notes,
     grants: answers.includes('always') ? content.grants : undefined,
     id,
     machine,
@@ -52,5 +57,11 @@ export function askView(ask: AskRecord, session: SessionRecord, { machine, setti
     answers,
     answerable: answers.length > 0,
     hiddenInTerminal: ask.way.hiddenInTerminal,
+    resumesAt: resumeTime(ask, session, settings),
   };
+}
+
+function endedWith(session: SessionRecord): string[] | undefined {
+  const running = describeBackground(workOf({ ...session, workingChildren: session.children }));
+  return running ? [`Closing it also ends ${running}`] : undefined;
 }

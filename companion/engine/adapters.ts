@@ -26,6 +26,10 @@ export class Adapters {
       this.guard(agent.name, () => this.running.set(agent.name, agent.start(this.contextFor(agent))));
   }
 
+  names(): string[] {
+    return [...this.running.keys()];
+  }
+
   get(name: string): Adapter | undefined {
     return this.running.get(name);
   }

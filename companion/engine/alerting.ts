@@ -3,7 +3,7 @@ import { LIMITS } from '../../shared/limits.ts';
 import { type AlertDraft, type AlertRecord, alertsFor, newAlert } from '../core/alerts/alert.ts';
 import { tagOf } from '../core/alerts/notice.ts';
 import { plan, type Ruling } from '../core/alerts/plan.ts';
-import type { Announcement, Subject } from '../core/alerts/policy.ts';
+import { type Announcement, quietMinutesLeft, type Subject } from '../core/alerts/policy.ts';
 import { REASONS } from '../core/alerts/reasons.ts';
 import type { Tracked } from '../core/records.ts';
 import type { Store } from '../store/store.ts';
@@ -29,6 +29,8 @@ interface Needs {
 const isListed = (alert: AlertRecord): boolean =>
   alert.retiredAt === undefined && alert.tracks.app?.announcedAt !== undefined;
 
+const minuteOfDay = (date = new Date()): number => date.getHours() * 60 + date.getMinutes();
+
 /** Raises and retires alerts, runs the policy over them, and hands what is due to the outbox. */
 export class Alerting {
   private readonly needs: Needs;
@@ -46,6 +48,10 @@ export class Alerting {
       .filter(isListed)
       .slice(-LIMITS.listedAlerts)
       .map((alert) => this.view(alert));
+  }
+
+  isQuietHours(): boolean {
+    return quietMinutesLeft(this.needs.preferences.current, minuteOfDay()) > 0;
   }
 
   openTags(): string[] {
@@ -118,11 +124,10 @@ export class Alerting {
     const { store, preferences, presence, outbox, windows } = this.needs;
     const alerts = [...new Map([...unchanged, ...changed].map((alert) => [alert.id, alert])).values()];
     if (alerts.length === 0) return;
-    const date = new Date();
-    const now = date.getTime();
+    const now = Date.now();
     const result = plan(this.subjectsOf(alerts), {
       now,
-      minuteOfDay: date.getHours() * 60 + date.getMinutes(),
+      minuteOfDay: minuteOfDay(),
       presence: presence.current,
       settings: preferences.current,
       isSetUp: (channel) => outbox.isSetUp(channel),
@@ -156,7 +161,13 @@ export class Alerting {
     return alerts.map((alert) => {
       const tracked = alert.sessionId ? this.needs.sessions.get(alert.sessionId) : undefined;
       const siblings = byTag.get(tagOf(alert))?.filter((other) => other !== alert) ?? [];
-      return { alert, session: tracked?.session, ask: tracked?.asks.find(({ id }) => id === alert.askId), siblings };
+      return {
+        alert,
+        session: tracked?.session,
+        ask: tracked?.asks.find(({ id }) => id === alert.askId),
+        sessionAsks: Boolean(tracked?.asks.length),
+        siblings,
+      };
     });
   }
 

@@ -1,6 +1,8 @@
 import type { Answer } from '../../shared/answer.ts';
 import { messageOf } from '../../shared/errors.ts';
-import { isBlocking, type Outcome } from '../../shared/model.ts';
+import { LIMITS } from '../../shared/limits.ts';
+import type { Outcome } from '../../shared/model.ts';
+import { cut, cutBytes } from '../../shared/text.ts';
 import type { Adapter } from '../core/agent.ts';
 import {
   type Answerer,
@@ -11,7 +13,9 @@ import {
   refusalOf,
   settleAnswer,
 } from '../core/answers.ts';
+import { REPORT_MARK } from '../core/family.ts';
 import type { AskRecord, SessionRecord } from '../core/records.ts';
+import { endProcess } from '../host/end-process.ts';
 import type { Journal } from '../store/journal.ts';
 import type { Adapters } from './adapters.ts';
 import type { Preferences } from './preferences.ts';
@@ -28,6 +32,8 @@ const NO_SUCH_ASK: Outcome = { outcome: 'gone', message: 'There is no such ask.'
 
 /** Carries answers to their agents, one at a time for each session, and says truly what became of each. */
 export class Answering {
+  /** The sessions whose process is ending because it was asked to, which is no crash. */
+  readonly closing = new Set<string>();
   private readonly needs: Needs;
   private readonly queues = new Map<string, Promise<unknown>>();
 
@@ -51,8 +57,49 @@ export class Answering {
       if (!preferences.current.remoteAnswers) return REMOTE_ANSWERS_OFF;
       if (!session.replyAs)
         return { outcome: 'not-answerable', message: 'This session takes text in its terminal only.' };
-      return this.through(session, (adapter) => adapter.reply(session, text));
+      const outcome = await this.through(session, (adapter) => adapter.reply(session, text));
+      this.needs.journal.saveAnswer({
+        askId: '',
+        sessionId: id,
+        at: Date.now(),
+        answer: 'reply',
+        outcome: outcome.outcome,
+        ...answerer,
+      });
+      return outcome;
     });
+  }
+
+  /** Passes on what another agent has to say. Resolves to whether it got there. */
+  async report(sessionId: string, text: string): Promise<boolean> {
+    const { outcome } = await this.inTurn(sessionId, async () => {
+      const session = this.needs.sessions.get(sessionId)?.session;
+      if (!session || session.endedAt !== undefined) return { outcome: 'gone' };
+      const message = `${REPORT_MARK}\n${cutBytes(text, LIMITS.replyBytes)}`;
+      return this.through(session, async (adapter) =>
+        (await adapter.report?.(session, message))
+          ? { outcome: 'delivered' }
+          : session.replyAs
+            ? adapter.reply(session, message)
+            : { outcome: 'not-answerable' },
+      );
+    });
+    return outcome === 'delivered';
+  }
+
+  /** Asks a session's agent to exit, as closing its terminal would. */
+  async close(session: SessionRecord): Promise<Outcome> {
+    const { sessions } = this.needs;
+    this.closing.add(session.id);
+    await Promise.all(sessions.childrenOf(session.id).flatMap((child) => (child.inside ? [] : this.close(child))));
+    const outcome = await this.through(
+      session,
+      (adapter) => adapter.close?.(session) ?? endProcess(session.inside ? undefined : session.process),
+    );
+    this.closing.delete(session.id);
+    if (outcome.outcome === 'delivered')
+      sessions.signal(session.agent, { session: session.key, event: { type: 'session-ended' } });
+    return outcome;
   }
 
   private async answerNow(askId: string, answer: Answer, answerer: Answerer): Promise<Outcome> {
@@ -74,13 +121,22 @@ export class Answering {
       at: Date.now(),
       answer: answer.type,
       outcome: outcome.outcome,
+      kind: ask.content.kind,
+      subject: cut(ask.content.path ?? ask.content.detail, 80),
       ...answerer,
     });
     return outcome;
   }
 
   private async deliver(ask: AskRecord, session: SessionRecord, answer: Answer): Promise<Outcome> {
-    if (answer.type === 'dismiss' && !isBlocking(ask.content)) return { outcome: 'delivered' };
+    if (answer.type === 'resume' || answer.type === 'dismiss') return { outcome: 'delivered' };
+    if (answer.type === 'close') return this.close(session);
+    if (answer.type === 'keep') {
+      const reason = answer.message?.trim();
+      return reason
+        ? this.through(session, (adapter) => adapter.reply(session, `Stay open. ${reason}`))
+        : { outcome: 'delivered' };
+    }
     return this.through(session, (adapter) =>
       answer.type === 'reply' ? adapter.reply(session, answer.text) : adapter.answer(ask, session, answer),
     );

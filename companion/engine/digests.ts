@@ -1,34 +1,112 @@
-import type { Agent } from '../core/agent.ts';
-import type { Log } from '../host/log.ts';
+import type { Digest, SessionDigest } from '../../shared/digest.ts';
+import { DAY, LIMITS } from '../../shared/limits.ts';
+import { NEEDS_YOU } from '../../shared/model.ts';
+import { addTo, gapsIn, noTimes, noTokens, type Span, timelineOf } from '../core/digest.ts';
 import type { Store } from '../store/store.ts';
-import type { Devices } from './devices.ts';
-import type { PresenceWatch } from './presence.ts';
+import type { Chronicle } from './chronicle.ts';
 import type { Sessions } from './sessions.ts';
+import type { UsageReader } from './usage.ts';
 import type { Views } from './views.ts';
-import type { Windows } from './windows.ts';
+
+/** A digest waits this long for transcripts, and then says that it is still counting. */
+const COUNTING_MS = 150;
+const MESSAGE_CHARACTERS = 400;
 
 interface Needs {
   machine: string;
   store: Store;
-  agents: readonly Agent[];
   sessions: Sessions;
-  presence: PresenceWatch;
-  devices: Devices;
-  windows: Windows;
   views: Views;
-  log: Log;
+  chronicle: Chronicle;
+  usage: UsageReader;
 }
 
+/** Works out the away digest from the journal. */
 export class Digests {
-  readonly needs: Needs;
+  constructor(private readonly needs: Needs) {}
 
-  constructor(needs: Needs) {
-    this.needs = needs;
+  async since(chosen: number | undefined): Promise<Digest> {
+    const { machine, store, sessions, views, chronicle, usage } = this.needs;
+    for (const { session } of sessions.live()) usage.add(session);
+    const counting = await new Promise<boolean>((resolve) => {
+      setTimeout(resolve, COUNTING_MS, true);
+      void usage.readDue().then(() => resolve(false));
+    });
+
+    chronicle.tick();
+    const until = Date.now();
+    const since = Math.min(until, Math.max(chosen ?? chronicle.absence?.from ?? until - DAY, until - LIMITS.journalMs));
+    const window = { from: since, to: until };
+    const runs = [
+      ...store.history.runs(since).filter(({ from }) => from !== chronicle.run.from),
+      { from: chronicle.run.from, to: until },
+    ];
+    const gaps = gapsIn(window, runs);
+    const each = this.sessionsIn(window, gaps);
+    const times = each.reduce((sum, session) => addTo(sum, session.times), noTimes());
+    return {
+      machine,
+      since,
+      until,
+      finished: each.filter(({ turns, state }) => turns > 0 && ['waiting', 'ready', 'ended'].includes(state)).length,
+      needsYou: sessions
+        .all()
+        .flatMap(({ session, asks }) =>
+          NEEDS_YOU.includes(session.state) ? asks.map((ask) => views.ask(ask, session)) : [],
+        ),
+      times,
+      waitedMs: times.blocked + times.waiting,
+      unknownMs: gaps.reduce((sum, { from, to }) => sum + to - from, 0),
+      tokens: each.reduce((sum, session) => addTo(sum, session.tokens), noTokens()),
+      counting,
+      sessions: each,
+    };
   }
 
-  start(): void {}
+  private sessionsIn(window: Span, gaps: Span[]): SessionDigest[] {
+    const { history } = this.needs.store;
+    const found = history.sessions(window.from);
+    const byId = new Map<string, SessionDigest>();
+    for (const { session, changes } of found.filter(({ session }) => !session.inside)) {
+      const { id, project, title, state, stateSince, agent } = session;
+      const counts = { turns: 0, subagents: 0, failures: 0, limits: 0, tokens: noTokens(), answers: [] };
+      const lastMessage = session.lastMessage?.slice(0, MESSAGE_CHARACTERS);
+      const timeline = timelineOf(changes.length > 0 ? changes : [[stateSince, state]], window, gaps);
+      byId.set(id, {
+        id,
+        agentLabel: this.needs.views.labelOf(agent),
+        project,
+        title,
+        state,
+        stateSince,
+        lastMessage,
+        ...timeline,
+        ...counts,
+      });
+    }
+    const hosts = new Map(found.map(({ session }) => [session.id, session.inside && session.parentId]));
+    const ownerOf = (id: string, depth = 0): SessionDigest | undefined =>
+      byId.get(id) ?? (depth < 8 ? ownerOf(hosts.get(id) ?? '', depth + 1) : undefined);
+    for (const { sessionId, turns, subagents, failures, limits } of history.marks(window.from))
+      Object.assign(byId.get(sessionId) ?? {}, { turns, subagents, failures, limits });
+    for (const { sessionId, ...tokens } of history.tokens(window.from))
+      addTo(ownerOf(sessionId)?.tokens ?? noTokens(), tokens);
+    for (const { sessionId, at, answer, outcome, by, kind, subject } of history.answers(window.from))
+      ownerOf(sessionId)?.answers.push({ at, answer, outcome, by, kind, subject });
 
-  tick(): void {}
-
-  stop(): void {}
+    const rank = ({ state }: SessionDigest): number =>
+      NEEDS_YOU.includes(state) ? NEEDS_YOU.indexOf(state) : NEEDS_YOU.length;
+    // A session that only sat there has no story.
+    const hasStory = ({ times, turns, failures, answers }: SessionDigest): boolean =>
+      times.working +
+        times.watching +
+        times.blocked +
+        times.waiting +
+        times.failed +
+        turns +
+        failures +
+        answers.length >
+      0;
+    return [...byId.values()].filter(hasStory).sort((a, b) => rank(a) - rank(b) || b.stateSince - a.stateSince);
+  }
 }

@@ -8,19 +8,26 @@ import { type Notice, noticeOf, summaryOf, tagOf } from '../core/alerts/notice.t
 import type { Channel } from '../core/channel.ts';
 import { deviceView } from '../core/devices.ts';
 import type { SessionRecord, Transition } from '../core/records.ts';
+import { KeepAwake } from '../host/keep-awake.ts';
 import type { Log } from '../host/log.ts';
 import type { Store } from '../store/store.ts';
 import { Adapters } from './adapters.ts';
 import { Alerting } from './alerting.ts';
 import { Answering } from './answering.ts';
+import { Assistant } from './assistant.ts';
+import { Chronicle } from './chronicle.ts';
 import type { Devices } from './devices.ts';
 import { Digests } from './digests.ts';
+import { Families } from './families.ts';
 import { onlyMatch } from './ids.ts';
 import { Outbox } from './outbox.ts';
 import type { Preferences } from './preferences.ts';
 import { PresenceWatch } from './presence.ts';
 import { Sessions } from './sessions.ts';
+import { TerminalAlerts } from './terminal-alerts.ts';
+import { Tools } from './tools.ts';
 import { keepUp } from './upkeep.ts';
+import { UsageReader } from './usage.ts';
 import { Views } from './views.ts';
 import type { Windows } from './windows.ts';
 
@@ -47,7 +54,14 @@ export class Engine {
   readonly presence: PresenceWatch;
   readonly views: Views;
   readonly digests: Digests;
+  readonly tools: Tools;
+  private readonly families: Families;
+  private readonly assistant: Assistant;
+  private readonly chronicle: Chronicle;
+  private readonly usage: UsageReader;
+  private readonly keepAwake = new KeepAwake();
   private readonly outbox: Outbox;
+  private readonly terminalAlerts: TerminalAlerts;
   private readonly parts: EngineParts;
   private timers: NodeJS.Timeout[] = [];
 
@@ -63,15 +77,17 @@ export class Engine {
     this.answering = new Answering({ ...parts, sessions, journal, adapters: this.adapters });
     this.presence = new PresenceWatch({ ...parts, sessions });
     this.views = new Views({ ...parts, sessions, journal });
-    this.digests = new Digests({ ...parts, sessions, presence: this.presence, views: this.views });
+    const { adapters, answering, presence, views } = this;
+    const common = { ...parts, sessions, adapters, answering, presence, views };
+    this.families = new Families(common);
+    this.assistant = new Assistant(common);
+    this.tools = new Tools({ ...common, families: this.families });
+    this.chronicle = new Chronicle(common);
+    this.usage = new UsageReader(parts);
+    this.digests = new Digests({ ...common, chronicle: this.chronicle, usage: this.usage });
     this.outbox = new Outbox({ ...parts, noticeFor: (alerts) => this.noticeFor(alerts) });
-    this.alerting = new Alerting({
-      ...parts,
-      sessions,
-      presence: this.presence,
-      views: this.views,
-      outbox: this.outbox,
-    });
+    this.alerting = new Alerting({ ...common, outbox: this.outbox });
+    this.terminalAlerts = new TerminalAlerts({ ...common, alerting: this.alerting });
   }
 
   start(): void {
@@ -92,7 +108,7 @@ export class Engine {
     });
     preferences.on('change', () => this.onSettings());
     devices.on('change', () => windows.broadcast({ devices: devices.all().map(deviceView) }));
-    this.digests.start();
+
     this.adapters.start(agents);
     // First the asks that closed while the companion was down, so that nothing is sent for them.
     this.tick();
@@ -100,7 +116,10 @@ export class Engine {
       windows.broadcast({ presence: this.presence.current, presenceOverride: this.presence.override });
       this.alerting.review();
     });
-    for (const tracked of this.sessions.all()) this.alerting.follow(tracked);
+    for (const tracked of this.sessions.all()) {
+      this.alerting.follow(tracked);
+      this.families.follow(tracked);
+    }
     this.alerting.review();
     this.outbox.resume();
     const prune = (): void => this.guard('prune the journal', () => store.prune(Date.now()));
@@ -112,7 +131,13 @@ export class Engine {
     this.outbox.stop();
     this.adapters.each((adapter) => adapter.stop());
     this.alerting.stop();
-    this.digests.stop();
+    this.terminalAlerts.stop();
+    this.usage.stopped = true;
+    this.keepAwake.set(false);
+    this.guard('note the stop', () => {
+      this.chronicle.tick();
+      this.chronicle.save();
+    });
   }
 
   status(): Status {
@@ -128,7 +153,17 @@ export class Engine {
       alerts: this.alerting.listed(),
       devices: devices.all().map(deviceView),
       settings: preferences.current,
+      absence: this.chronicle.absence,
     };
+  }
+
+  /** By agent: when one of its listed sessions last sent a signal. */
+  heardAt(): Record<string, number> {
+    const sessions = this.sessions
+      .all()
+      .map(({ session }) => session)
+      .sort((a, b) => a.updatedAt - b.updatedAt);
+    return Object.fromEntries(sessions.map(({ agent, updatedAt }) => [agent, updatedAt]));
   }
 
   /** The person has a session's screen in front of them. */
@@ -143,6 +178,14 @@ export class Engine {
     this.sessions.edit(this.sessions.byPrefix(sessionId).session.id, (step) =>
       Object.assign(step.session, { mutedUntil }),
     );
+  }
+
+  /** The person's choice for one session, which also replaces any that they made on its open ask. */
+  resumeAfterLimit(sessionId: string, resume: boolean): void {
+    this.sessions.edit(this.sessions.byPrefix(sessionId).session.id, (step) => {
+      step.session.resume = resume;
+      for (const ask of step.asks) step.change(ask, { resume: undefined });
+    });
   }
 
   /** What was sent, held or dropped: for one ask or alert, or lately for any. */
@@ -167,6 +210,11 @@ export class Engine {
     });
     for (const ask of closed) this.adapters.use(session.agent, (adapter) => adapter.release(ask, session));
     this.guard('raise an alert', () => this.alerting.follow(transition));
+    if (session.state !== before.state && session.turn === 'over') this.usage.add(session);
+    this.guard('tell other agents', () => {
+      this.assistant.follow(transition);
+      this.families.follow(transition, before);
+    });
     if (session.endedAt !== before.endedAt) this.sessions.forgetPast();
   }
 
@@ -177,20 +225,30 @@ export class Engine {
     }
     windows.broadcast({ settings: preferences.current, ...this.views.lists() });
     this.alerting.review();
+    for (const tracked of this.sessions.all()) this.families.follow(tracked, tracked.session);
+    void this.assistant.send();
   }
 
   private tick(): void {
     const { sessions, adapters, presence, alerting } = this;
     const live = sessions.live();
     for (const tracked of live)
-      this.guard('check a session', () => keepUp(tracked, { ...this.parts, sessions, adapters }));
+      this.guard('check a session', () =>
+        keepUp(tracked, { ...this.parts, sessions, adapters, answering: this.answering }),
+      );
     adapters.each((adapter) => adapter.tick?.());
-    this.guard('keep the digest’s records', () => this.digests.tick());
+    this.terminalAlerts.tick();
+    void this.usage.readDue();
+    void this.assistant.send();
+    this.keepAwake.set(
+      this.parts.preferences.current.keepAwake && live.some(({ session }) => session.state !== 'ready'),
+    );
     if (live.length > 0) void presence.sampleDesktop();
     this.guard('run the alert policy', () => {
       presence.refresh();
       alerting.catchUp();
     });
+    this.guard('note the time', () => this.chronicle.tick());
   }
 
   private noticeFor(alerts: AlertRecord[]): Notice {

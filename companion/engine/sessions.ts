@@ -2,6 +2,9 @@ import { createHash } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { Refusal } from '../../shared/errors.ts';
 import { DAY, LIMITS } from '../../shared/limits.ts';
+import type { AskContent } from '../../shared/model.ts';
+import { cutBytes } from '../../shared/text.ts';
+import { type Mark, marksOf } from '../core/digest.ts';
 import { observe } from '../core/observe.ts';
 import { projectName } from '../core/projects.ts';
 import { type AskRecord, newSession, type SessionRecord, type Tracked, type Transition } from '../core/records.ts';
@@ -9,6 +12,8 @@ import { assessRisks } from '../core/risks.ts';
 import type { SessionEvent, Signal } from '../core/signals.ts';
 import { type Givens, Step } from '../core/step.ts';
 import { describeFolder, resolveFrom } from '../host/folders.ts';
+import { lineageOf } from '../host/process-tree.ts';
+import { isRunning } from '../host/processes.ts';
 import type { Journal } from '../store/journal.ts';
 import { newId, onlyMatch } from './ids.ts';
 
@@ -52,6 +57,10 @@ export class Sessions extends EventEmitter<{
     return this.all().filter(({ session }) => session.endedAt === undefined);
   }
 
+  childrenOf(id: string): SessionRecord[] {
+    return this.live().flatMap(({ session }) => (session.parentId === id ? session : []));
+  }
+
   get(id: string): Tracked | undefined {
     const listed = this.tracked.get(id);
     const session = listed ? undefined : this.journal.session(id);
@@ -67,6 +76,22 @@ export class Sessions extends EventEmitter<{
     const tracked = id ? this.get(id) : undefined;
     if (!tracked) throw new Refusal('not-found', `There is no session "${prefix}". List them with: needsyou status`);
     return tracked;
+  }
+
+  /** The session whose agent started this process, however indirectly. Of several in one process, the busy or latest one. */
+  above(pid: number): SessionRecord | undefined {
+    const hosts = this.live()
+      .map(({ session }) => session)
+      .filter(({ process, inside }) => process && !inside);
+    const nearest =
+      hosts.length > 0
+        ? lineageOf(pid)
+            .slice(1)
+            .find((ancestor) => hosts.some(({ process }) => process?.pid === ancestor))
+        : undefined;
+    return hosts
+      .filter(({ process }) => process && process.pid === nearest && isRunning(process))
+      .sort((a, b) => Number(b.turn === 'running') - Number(a.turn === 'running') || b.updatedAt - a.updatedAt)[0];
   }
 
   /** An ask, open or closed, by its id or the start of it. */
@@ -87,7 +112,12 @@ export class Sessions extends EventEmitter<{
     const before = this.find(agent, key) ?? newSession(sessionIdOf(agent, key), agent, key, Date.now());
     const folder = facts.folder ?? before.session.folder;
     const place = folder && (facts.folder || event.type === 'turn-ended') ? describeFolder(folder) : {};
-    this.commit(before, observe(before, event, { ...facts, ...place }, this.givens()));
+    const transition = observe(before, event, { ...facts, ...place }, this.givens());
+    const { session } = transition;
+    if (facts.inside) session.parentId = sessionIdOf(agent, facts.inside);
+    else if (facts.process && facts.process.pid !== before.session.process?.pid)
+      session.parentId = this.above(facts.process.pid)?.id;
+    this.commit(before, transition, marksOf(transition, before.session, event));
     this.emit('signalled', before.session, event);
     if (event.type === 'session-forgotten') {
       this.journal.forgetSession(before.session.id);
@@ -110,10 +140,25 @@ export class Sessions extends EventEmitter<{
     });
   }
 
+  changeAsk({ id, sessionId }: AskRecord, changes: Partial<AskRecord>): void {
+    this.edit(sessionId, (step) => {
+      for (const ask of step.asks) if (ask.id === id) step.change(ask, changes);
+    });
+  }
+
+  rewriteAsk(ask: AskRecord, content: AskContent): void {
+    const detail = cutBytes(content.detail, LIMITS.detailBytes);
+    const truncated = detail !== content.detail;
+    if (truncated) this.journal.saveWholeDetail(ask.id, content.detail);
+    this.changeAsk(ask, { content: { ...content, detail }, truncated });
+  }
+
   /** Drops from the list the sessions that ended long ago. */
   forgetPast(): void {
     const past = this.all().flatMap(({ session, asks }) =>
-      session.endedAt === undefined || asks.length > 0 ? [] : { id: session.id, at: session.endedAt },
+      session.endedAt === undefined || asks.length > 0
+        ? []
+        : { id: session.id, at: session.inside ? 0 : session.endedAt },
     );
     const ids = past
       .sort((a, b) => b.at - a.at)
@@ -123,12 +168,12 @@ export class Sessions extends EventEmitter<{
     if (ids.length > 0) this.emit('forgotten', ids);
   }
 
-  private commit(before: Tracked, transition: Transition): void {
+  private commit(before: Tracked, transition: Transition, marks: [string, Mark][] = []): void {
     const { session, asks } = transition;
     const isNew = !this.tracked.has(session.id);
     const moved = isNew || session.folder !== before.session.folder || session.branch !== before.session.branch;
     if (moved) session.project = projectName(session, this.neighbours(session.id));
-    this.journal.save(transition, isNew || session.state !== before.session.state);
+    this.journal.save(transition, isNew || session.state !== before.session.state, marks);
     this.tracked.set(session.id, { session, asks });
     this.openAsks += asks.length - before.asks.length;
     this.emit('transition', transition, before.session);

@@ -33,6 +33,8 @@ export class Views {
     this.needs = needs;
   }
 
+  readonly labelOf = (name: string): string => this.needs.agents.find((agent) => agent.name === name)?.label ?? name;
+
   session(session: SessionRecord): Session {
     return sessionView(session, this.viewpoint());
   }
@@ -87,11 +89,11 @@ export class Views {
   }
 
   private viewpoint(): Viewpoint {
-    const { machine, agents, preferences } = this.needs;
+    const { machine, preferences } = this.needs;
     return {
       machine,
       settings: preferences.current,
-      labelOf: (name) => agents.find((agent) => agent.name === name)?.label ?? name,
+      labelOf: this.labelOf,
     };
   }
 }

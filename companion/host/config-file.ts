@@ -1,38 +1,31 @@
-import { accessSync, constants, mkdirSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { messageOf } from '../../shared/errors.ts';
-import { attempt, readIfPresent, realTarget, writeAtomically } from './files.ts';
+import { codeOf } from '../../shared/errors.ts';
+import { attempt, realTarget, writeAtomically } from './files.ts';
 
-export interface PlannedEdit {
-  path: string;
-  before: string | undefined;
-  after: string;
-}
-
-/** Works out an edit to someone else's file. Nothing if the file already reads that way. */
-export function planEdit(path: string, apply: (text: string) => string): PlannedEdit | undefined {
+/** Someone else's file as text that can be written back byte for byte; nothing if it is not there. */
+export function readConfig(path: string): string | undefined {
   try {
-    const before = readIfPresent(path);
-    const after = apply(before ?? '');
-    if (after === before) return undefined;
-    if (before !== undefined && !isWritable(path)) throw new Error('it is read-only');
-    return { path, before, after };
+    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(readFileSync(path));
   } catch (error) {
-    throw new Error(`${path} was left untouched: ${messageOf(error)}.`);
+    if (codeOf(error) === 'ENOENT') return undefined;
+    throw new Error(error instanceof TypeError ? 'it is not saved as UTF-8' : `it cannot be read (${codeOf(error)})`);
   }
 }
 
-// Root may write anything, so the mode is checked as well.
-function isWritable(path: string): boolean {
-  return (statSync(path).mode & 0o200) !== 0 && attempt(() => accessSync(path, constants.W_OK) ?? true) === true;
+export function requireWritable(path: string): void {
+  const mayWrite = (place: string): boolean =>
+    // Root may write anything, so the mode is checked as well.
+    (statSync(place).mode & 0o200) !== 0 && attempt(() => accessSync(place, constants.W_OK) ?? true) === true;
+  const target = realTarget(path);
+  if (existsSync(target) && !mayWrite(target)) throw new Error('it is read-only');
+  if (existsSync(dirname(target)) && !mayWrite(dirname(target))) throw new Error('its folder is read-only');
 }
 
-/** Writes through any link, keeps the file's mode, and leaves a copy of what was there. */
-export function applyEdit({ path, before, after }: PlannedEdit): void {
-  if (readIfPresent(path) !== before) throw new Error(`${path} changed just now, and was left untouched. Try again.`);
+/** Writes through any link, and keeps the file's mode. Gives the topmost folder that had to be made, if any. */
+export function writeConfig(path: string, text: string): string | undefined {
   const target = realTarget(path);
-  mkdirSync(dirname(target), { recursive: true });
-  const mode = before === undefined ? 0o600 : statSync(target).mode & 0o777;
-  if (before !== undefined) writeAtomically(`${path}.before-needsyou`, before, mode);
-  writeAtomically(target, after, mode);
+  const made = mkdirSync(dirname(target), { recursive: true });
+  writeAtomically(target, text, existsSync(target) ? statSync(target).mode & 0o777 : 0o600);
+  return made;
 }

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { chmodSync, lstatSync, mkdirSync } from 'node:fs';
+import { chmodSync, lstatSync, mkdirSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 
 const MAX_SOCKET_PATH = 100;
 
@@ -16,6 +16,8 @@ export interface Home {
   launcher: string;
   webhook: string;
   tailscale: string;
+  ledger: string;
+  backups: string;
 }
 
 export function findHome(): Home {
@@ -34,7 +36,18 @@ export function homeIn(folder: string): Home {
     launcher: inside('needsyou'),
     webhook: inside('webhook.json'),
     tailscale: inside('tailscale.json'),
+    ledger: inside('wiring.json'),
+    backups: inside('backups'),
   };
+}
+
+/** All that is ours in the folder, side files such as the database's included. */
+export function filesIn({ folder, ...paths }: Home): string[] {
+  const names = [...Object.values(paths).map((path) => basename(path)), 'deepseek-report'];
+  const isOurs = (name: string): boolean => names.includes(name) || /^needsyou\.(db|log)[.-]/.test(name);
+  return readdirSync(folder)
+    .filter(isOurs)
+    .map((name) => join(folder, name));
 }
 
 function socketPath(folder: string): string {

@@ -3,10 +3,15 @@ import { readIfPresent, writeAtomically } from './files.ts';
 import type { Home } from './home.ts';
 import { shellQuote } from './run.ts';
 
+export const PROGRAM = fileURLToPath(new URL(/* @vite-ignore */ 'needsyou.js', import.meta.url));
+
 /** Other programs' files name this script, and not Node or the checkout, either of which may move. */
 export function installLauncher({ launcher, folder }: Home): void {
-  const program = fileURLToPath(new URL(/* @vite-ignore */ 'needsyou.js', import.meta.url));
-  const command = [process.execPath, program].map(shellQuote).join(' ');
-  const script = `#!/bin/sh\n# Written by needsyou at each start.\nNEEDSYOU_HOME=${shellQuote(folder)} exec ${command} "$@"\n`;
+  const script = `#!/bin/sh
+# Written by needsyou at each start.
+node=${shellQuote(process.execPath)}
+[ -x "$node" ] || node=node
+NEEDSYOU_HOME=${shellQuote(folder)} exec "$node" ${shellQuote(PROGRAM)} "$@"
+`;
   if (readIfPresent(launcher) !== script) writeAtomically(launcher, script, 0o700);
 }

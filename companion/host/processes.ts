@@ -7,21 +7,25 @@ export interface ProcessIdentity {
   stamp: string;
 }
 
-const hasProc = process.platform === 'linux';
+export const hasProc = process.platform === 'linux';
 
 /** Without /proc a look costs a child process, so it is taken once for as long as the pid stays in use. */
 const knownStamps = new Map<number, string>();
 
-function ps(pid: number, column: string): string | undefined {
+export function ps(pid: number, column: string): string | undefined {
   const env = { ...process.env, LC_ALL: 'C', TZ: 'UTC' };
   return attempt(() => execFileSync('ps', ['-o', `${column}=`, '-p', String(pid)], { encoding: 'utf8', env }).trim());
 }
 
+/** The fields after the name, which may itself hold spaces: state first, parent second, terminal fifth, start twentieth. */
+export function statOf(pid: number): string[] | undefined {
+  const stat = attempt(() => readFileSync(`/proc/${pid}/stat`, 'utf8'));
+  return stat?.slice(stat.lastIndexOf(')') + 2).split(' ', 20);
+}
+
 function stampOf(pid: number): string | undefined {
   if (hasProc) {
-    const stat = attempt(() => readFileSync(`/proc/${pid}/stat`, 'utf8'));
-    // The fields after the name, which may itself hold spaces: the state comes first, the start time twentieth.
-    const fields = stat?.slice(stat.lastIndexOf(')') + 2).split(' ');
+    const fields = statOf(pid);
     return fields?.[0] === 'Z' ? undefined : fields?.[19];
   }
   if (!attempt(() => process.kill(pid, 0))) {

@@ -1,3 +1,5 @@
+import { mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
 import * as z from 'zod/mini';
 import { attempt, readIfPresent, realTarget, writeAtomically } from './files.ts';
 import { findProgram, isExecutable, type Ran, run } from './run.ts';
@@ -27,7 +29,7 @@ type ServeConfig = z.infer<typeof serveSchema>;
 type Mount = z.infer<typeof mountSchema>;
 
 /** Either the HTTPS address, or what is in the way and how to mend it. */
-export type Served = { url: string } | { problem: string };
+export type Served = { url: string } | { problem: string; canMount?: boolean };
 
 function tailscale(args: string[]): Promise<Ran> | undefined {
   const found = findProgram('tailscale') ?? [MAC_APP].find(isExecutable);
@@ -76,11 +78,18 @@ async function readHost(): Promise<{ host: string } | { problem: string }> {
   return { host: status.Self.DNSName.replace(/\.$/, '') };
 }
 
+const targetFor = (webPort: number): string => `http://127.0.0.1:${webPort}`;
+const readMount = (file: string): Mount | undefined =>
+  attempt(() => mountSchema.parse(JSON.parse(readIfPresent(file) ?? '')));
+
 /**
- * Puts Tailscale Serve in front of the web port. `serve --bg` overwrites without a word, so only a free
- * port or our own mount is touched. The port is kept for good: a new origin would orphan installed apps.
+ * Where our mount is, or can go. `serve --bg` overwrites without a word, so that is a free port or our own mount.
+ * The port is kept for good: a new origin would orphan installed apps.
  */
-export async function serveOverTailscale(webPort: number, mountFile: string): Promise<Served> {
+async function findPlace(
+  target: string,
+  mountFile: string,
+): Promise<{ host: string; httpsPort: number; url: string; mounted: boolean } | { problem: string }> {
   const ready = await readHost();
   if ('problem' in ready) return ready;
   const { host } = ready;
@@ -90,8 +99,7 @@ export async function serveOverTailscale(webPort: number, mountFile: string): Pr
       problem: 'Tailscale’s serve config could not be read, so it was left alone. Check: tailscale serve status',
     };
 
-  const target = `http://127.0.0.1:${webPort}`;
-  const kept = attempt((): Mount => mountSchema.parse(JSON.parse(readIfPresent(mountFile) ?? '')));
+  const kept = readMount(mountFile);
   const isOurs = (port: number): boolean =>
     [target, kept?.target ?? target].includes(proxyOn(config, host, port) ?? '');
   const httpsPort =
@@ -105,14 +113,56 @@ export async function serveOverTailscale(webPort: number, mountFile: string): Pr
       problem: `Something else now uses Tailscale port ${httpsPort}, which your devices were paired on. Free it, or delete ${mountFile} and pair them again.`,
     };
   }
+  return {
+    host,
+    httpsPort,
+    url: new URL(`https://${host}:${httpsPort}`).origin,
+    mounted: proxyOn(config, host, httpsPort) === target,
+  };
+}
 
-  if (proxyOn(config, host, httpsPort) !== target) {
+/** Changes nothing. */
+export async function checkTailscale(webPort: number, mountFile: string): Promise<Served> {
+  const place = await findPlace(targetFor(webPort), mountFile);
+  if ('problem' in place) return place;
+  return place.mounted
+    ? { url: place.url }
+    : { problem: 'Tailscale Serve is not in front of the companion. Run: needsyou setup', canMount: true };
+}
+
+export async function serveOverTailscale(webPort: number, mountFile: string): Promise<Served> {
+  const target = targetFor(webPort);
+  const place = await findPlace(target, mountFile);
+  if ('problem' in place) return place;
+  const { host, httpsPort, url, mounted } = place;
+  if (!mounted) {
     const ran = await tailscale(['serve', '--bg', `--https=${httpsPort}`, target]);
     // It can exit 0 having done nothing, so only the config counts.
     if (proxyOn(await readServeConfig(), host, httpsPort) !== target) return { problem: explainFailure(ran) };
   }
+  mkdirSync(dirname(mountFile), { recursive: true, mode: 0o700 });
   writeAtomically(mountFile, JSON.stringify({ httpsPort, target }), 0o600);
-  return { url: new URL(`https://${host}:${httpsPort}`).origin };
+  return { url };
+}
+
+/** Resolves to what stood in the way, if anything. The port stays on record, so that paired devices work again after a new setup. */
+export async function unmountTailscale(mountFile: string): Promise<string | undefined> {
+  const kept = readMount(mountFile);
+  if (!kept) return undefined;
+  const isMounted = async (): Promise<boolean | undefined> => {
+    const config = await readServeConfig();
+    return (
+      config &&
+      Object.entries(config.Web ?? {}).some(
+        ([address, { Handlers }]) => address.endsWith(`:${kept.httpsPort}`) && Handlers['/']?.Proxy === kept.target,
+      )
+    );
+  };
+  const off = ['serve', `--https=${kept.httpsPort}`, '--set-path=/', 'off'];
+  if (await isMounted()) await tailscale(off);
+  return (await isMounted()) === false
+    ? undefined
+    : `The Tailscale mount may still be there. Remove it with: tailscale ${off.join(' ')}`;
 }
 
 function explainFailure(ran: Ran | undefined): string {

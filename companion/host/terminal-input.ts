@@ -26,3 +26,8 @@ export async function asOwnInput<Result>(tty: string | undefined, type: () => Pr
     ownTyping.delete(tty);
   }
 }
+
+/** Output moves the device's modification time, with the same lag. This spares a look at a screen that stands still. */
+export function mayHavePrintedSince(tty: string | undefined, time: number): boolean {
+  return (attempt(() => statSync(tty ?? '').mtimeMs) ?? time) + 9000 > time;
+}

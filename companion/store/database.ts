@@ -1,4 +1,4 @@
-import { closeSync, openSync } from 'node:fs';
+import { closeSync, existsSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { Refusal } from '../../shared/errors.ts';
 import { MIGRATIONS } from './migrations.ts';
@@ -22,15 +22,28 @@ function openDriver(path: string): Driver {
   return new Libsql(path);
 }
 
+const damageMarker = (path: string): string => `${path}-damaged`;
+
+/** If the database was found to be damaged, moves it out of the way and gives its new path. It is never deleted. */
+export function setAsideIfDamaged(path: string): string | undefined {
+  if (!existsSync(damageMarker(path))) return undefined;
+  const aside = `${path}.damaged-${new Date().toISOString().replace(/\D/g, '').slice(0, 14)}`;
+  for (const suffix of ['-wal', '-shm', ''].filter((end) => existsSync(path + end)))
+    renameSync(path + suffix, aside + suffix);
+  rmSync(damageMarker(path));
+  return aside;
+}
+
 export class Database {
+  damage?: Error;
   private readonly driver: Driver;
   private readonly statements = new Map<string, ReturnType<Driver['prepare']>>();
   private inTransaction = false;
 
-  constructor(path: string) {
+  constructor(private readonly path: string) {
     // SQLite gives its side files the mode of this one.
     if (path !== ':memory:') closeSync(openSync(path, 'a', 0o600));
-    this.driver = openDriver(path);
+    this.driver = this.watched(() => openDriver(path));
     const version = this.get<{ user_version: number }>('PRAGMA user_version')?.user_version ?? 0;
     if (version > MIGRATIONS.length) {
       this.close();
@@ -39,18 +52,20 @@ export class Database {
         `${path} was written by a newer needsyou, and was left untouched. Upgrade to open it.`,
       );
     }
-    this.driver.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA busy_timeout = 1000');
+    this.watched(() =>
+      this.driver.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA busy_timeout = 1000'),
+    );
     MIGRATIONS.slice(version).forEach((sql, index) => {
       this.transaction(() => this.driver.exec(`${sql}; PRAGMA user_version = ${version + index + 1}`));
     });
   }
 
   run(sql: string, ...values: Value[]): void {
-    this.prepared(sql).run(...values);
+    this.watched(() => this.prepared(sql).run(...values));
   }
 
   all<Row>(sql: string, ...values: Value[]): Row[] {
-    return this.prepared(sql).all(...values) as Row[];
+    return this.watched(() => this.prepared(sql).all(...values)) as Row[];
   }
 
   get<Row>(sql: string, ...values: Value[]): Row | undefined {
@@ -83,6 +98,19 @@ export class Database {
 
   close(): void {
     this.driver.close();
+  }
+
+  /** Checking a whole database would slow every start, so damage is noted where a query meets it. */
+  private watched<Result>(work: () => Result): Result {
+    try {
+      return work();
+    } catch (error) {
+      if (error instanceof Error && /image is malformed|not a database|malformed database schema/.test(error.message)) {
+        this.damage = new Error('it is corrupt');
+        writeFileSync(damageMarker(this.path), '', { mode: 0o600 });
+      }
+      throw error;
+    }
   }
 
   private rollBack(): void {

@@ -1,15 +1,12 @@
-import type { AnswerType } from '../../shared/answer.ts';
-import type { Outcome } from '../../shared/model.ts';
+import type { GivenAnswer } from '../../shared/digest.ts';
 import type { Answerer } from '../core/answers.ts';
+import type { Mark } from '../core/digest.ts';
 import type { AskRecord, SessionRecord, Tracked, Transition } from '../core/records.ts';
 import type { Database } from './database.ts';
 
-export interface AnswerRecord extends Answerer {
+export interface AnswerRecord extends Answerer, GivenAnswer {
   askId: string;
   sessionId: string;
-  at: number;
-  answer: AnswerType;
-  outcome: Outcome['outcome'];
 }
 
 /** Sessions, their asks, and the answers that were given. */
@@ -20,8 +17,9 @@ export class Journal {
     this.db = db;
   }
 
-  save({ session, opened, changed, closed }: Transition, stateChanged: boolean): void {
+  save({ session, opened, changed, closed }: Transition, stateChanged: boolean, marks: [string, Mark][]): void {
     this.db.transaction(() => {
+      for (const [id, mark] of marks) this.db.run('INSERT INTO marks VALUES (?, ?, ?)', id, session.updatedAt, mark);
       this.db.run(
         'REPLACE INTO sessions VALUES (?, ?, ?)',
         session.id,
@@ -29,9 +27,9 @@ export class Journal {
         JSON.stringify(session),
       );
       if (stateChanged)
-        this.db.run('INSERT INTO states VALUES (?, ?, ?)', session.id, session.stateSince, session.state);
+        this.db.run('REPLACE INTO states VALUES (?, ?, ?)', session.id, session.stateSince, session.state);
       for (const { ask, wholeDetail } of opened) {
-        if (ask.truncated) this.db.run('INSERT INTO long_details VALUES (?, ?)', ask.id, JSON.stringify(wholeDetail));
+        if (ask.truncated) this.saveWholeDetail(ask.id, wholeDetail);
       }
       for (const ask of [...opened.map((entry) => entry.ask), ...changed, ...closed]) {
         const data = JSON.stringify(ask);
@@ -81,6 +79,10 @@ export class Journal {
     return this.db.all<{ id: string }>(sql, prefix, `${prefix}~`).map(({ id }) => id);
   }
 
+  saveWholeDetail(askId: string, detail: string): void {
+    this.db.run('REPLACE INTO long_details VALUES (?, ?)', askId, JSON.stringify(detail));
+  }
+
   wholeDetail(askId: string): string | undefined {
     return this.db.records<string>('SELECT data FROM long_details WHERE ask_id = ?', askId)[0];
   }
@@ -104,7 +106,11 @@ export class Journal {
       'DELETE FROM sessions WHERE ended_at < ? AND NOT EXISTS (SELECT 1 FROM asks WHERE session_id = sessions.id)',
       time,
     );
-    this.db.run('DELETE FROM states WHERE at < ?', time);
+    // A session's latest change stays for as long as the session does.
+    this.db.run(
+      "DELETE FROM states WHERE at < ? AND at IS NOT (SELECT data ->> 'stateSince' FROM sessions WHERE id = session_id)",
+      time,
+    );
     this.db.run('DELETE FROM answers WHERE at < ?', time);
   }
 }

@@ -7,7 +7,8 @@ export const MIGRATIONS: readonly string[] = [
 
    CREATE TABLE sessions (id TEXT PRIMARY KEY, ended_at INTEGER, data TEXT NOT NULL);
    CREATE INDEX sessions_by_end ON sessions (ended_at);
-   CREATE TABLE states (session_id TEXT NOT NULL, at INTEGER NOT NULL, state TEXT NOT NULL);
+   CREATE TABLE states (session_id TEXT NOT NULL, at INTEGER NOT NULL, state TEXT NOT NULL, PRIMARY KEY (session_id, at))
+     WITHOUT ROWID;
    CREATE INDEX states_by_time ON states (at);
 
    CREATE TABLE asks (
@@ -17,6 +18,15 @@ export const MIGRATIONS: readonly string[] = [
    CREATE TABLE long_details (ask_id TEXT PRIMARY KEY, data TEXT NOT NULL);
    CREATE TABLE answers (ask_id TEXT NOT NULL, at INTEGER NOT NULL, data TEXT NOT NULL);
    CREATE INDEX answers_by_time ON answers (at);
+
+   CREATE TABLE marks (session_id TEXT NOT NULL, at INTEGER NOT NULL, mark TEXT NOT NULL);
+   CREATE INDEX marks_by_time ON marks (at, session_id, mark);
+   CREATE TABLE runs (started_at INTEGER PRIMARY KEY, ended_at INTEGER NOT NULL);
+   CREATE TABLE transcripts (path TEXT PRIMARY KEY, read_to INTEGER NOT NULL, read_at INTEGER NOT NULL);
+   CREATE TABLE usage (
+     id TEXT PRIMARY KEY, session_id TEXT NOT NULL, at INTEGER NOT NULL,
+     input INTEGER NOT NULL, output INTEGER NOT NULL, cached INTEGER NOT NULL) WITHOUT ROWID;
+   CREATE INDEX usage_by_session ON usage (session_id, at, input, output, cached);
 
    CREATE TABLE devices (id TEXT PRIMARY KEY, token_hash TEXT NOT NULL UNIQUE, data TEXT NOT NULL);
    CREATE TABLE tickets (hash TEXT PRIMARY KEY, expires_at INTEGER NOT NULL, data TEXT NOT NULL);

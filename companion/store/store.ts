@@ -1,9 +1,11 @@
+import type { Absence } from '../../shared/digest.ts';
 import { LIMITS } from '../../shared/limits.ts';
 import type { DeliveryStatus, Presence } from '../../shared/model.ts';
 import type { Settings } from '../../shared/settings.ts';
 import { AlertStore } from './alerts.ts';
 import { Credentials } from './credentials.ts';
 import { Database } from './database.ts';
+import { History } from './history.ts';
 import { Journal } from './journal.ts';
 
 /** The single values that the companion keeps. */
@@ -13,10 +15,14 @@ interface Values {
   presenceOverride: Presence | 'auto';
   vapid: { publicKey: string; privateKey: string };
   webhookStatus: DeliveryStatus | null;
+  heldSummaries: string[];
+  attendance: { presentAt: number; lastAbsence?: Absence };
+  checkedAt: number;
 }
 
 export class Store {
   readonly journal: Journal;
+  readonly history: History;
   readonly alerts: AlertStore;
   readonly credentials: Credentials;
   private readonly db: Database;
@@ -24,6 +30,7 @@ export class Store {
   constructor(path: string) {
     this.db = new Database(path);
     this.journal = new Journal(this.db);
+    this.history = new History(this.db);
     this.alerts = new AlertStore(this.db);
     this.credentials = new Credentials(this.db);
   }
@@ -41,9 +48,16 @@ export class Store {
     this.db.transaction(work);
   }
 
+  /** Throws if the database is known to be damaged, or takes no write. */
+  check(): void {
+    if (this.db.damage) throw this.db.damage;
+    this.set('checkedAt', Date.now());
+  }
+
   prune(now: number): void {
     this.transaction(() => {
       this.journal.forgetBefore(now - LIMITS.journalMs);
+      this.history.forgetBefore(now - LIMITS.journalMs);
       this.alerts.forgetBefore(now - LIMITS.journalMs);
       this.credentials.forgetExpired(now);
     });

@@ -14,7 +14,7 @@ export const PROGRAM = join(REPOSITORY, 'dist/companion/needsyou.js');
 export class Companion {
   output = '';
   port = 0;
-  node = 'node';
+  node = process.execPath;
   program = PROGRAM;
 
   constructor(sandbox) {

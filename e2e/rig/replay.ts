@@ -23,11 +23,7 @@ export class Replay {
   }
 
   hook(event, input) {
-    return this.sandbox.run(
-      this.sandbox.path('.needsyou/needsyou-hook'),
-      ['claude', event, ...(/Permission|Elicit/.test(event) ? ['20'] : [])],
-      { input, env: this.env },
-    );
+    return this.sandbox.run(this.sandbox.path('.needsyou/needsyou-hook'), ['claude', event], { input, env: this.env });
   }
 
   /** Resolves to what the hook printed, parsed. A prompt's hook returns only once it is answered or released. */

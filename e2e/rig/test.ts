@@ -1,6 +1,6 @@
 import { test as base } from '@playwright/test';
+import { RealAgent } from './agent.ts';
 import { Browser } from './browser.ts';
-import { Claude } from './claude.ts';
 import { Companion } from './companion.ts';
 import { startTray } from './desktop.ts';
 import { PushService } from './push-service.ts';
@@ -8,6 +8,9 @@ import { Replay } from './replay.ts';
 import { Sandbox } from './sandbox.ts';
 
 export { expect } from '@playwright/test';
+
+/** What `companion.answer` resolves to when the agent has the answer. */
+export const DELIVERED = { code: 0, outcome: 'delivered' };
 
 export const test = base.extend({
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
@@ -30,5 +33,8 @@ export const test = base.extend({
   browse: ({ sandbox }, use) => use((options) => new Browser().launch(sandbox, options)),
   /** Starts a session of recorded events. */
   replay: ({ sandbox }, use) => use((project, env) => new Replay(sandbox, project, env)),
-  claude: ({ sandbox, needsyou }, use) => use(new Claude(sandbox, needsyou)),
+  claude: ({ sandbox, needsyou }, use) => use(new RealAgent(sandbox, needsyou, 'claude')),
+  codex: ({ sandbox, needsyou }, use) => use(new RealAgent(sandbox, needsyou, 'codex')),
+  /** Any other real CLI, by its recipe's name. */
+  agent: ({ sandbox, needsyou }, use) => use((name) => new RealAgent(sandbox, needsyou, name)),
 });

@@ -29,7 +29,7 @@ test('one tap on a strip lets the real Claude Code go on, live and after a reloa
   await sleep(2500);
   terminal.press('Escape');
   await expect(page.getByText('Answered in the terminal')).toBeVisible();
-  expect(requests.filter((url) => !/push\.|window\.report/.test(url))).toEqual([]);
+  expect(requests.filter((url) => /\/trpc\/(?!push\.|window\.report)/.test(url))).toEqual([]);
   terminal.press('C-u');
   await terminal.submit('/exit');
   await expect(page.getByRole('region', { name: 'PAST' })).toContainText('my-app');

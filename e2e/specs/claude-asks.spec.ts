@@ -1,9 +1,9 @@
 import { fileURLToPath } from 'node:url';
-import { bash, tool } from '../models/anthropic.ts';
-import { expect, test } from '../rig/test.ts';
+import { bash } from '../models/anthropic.ts';
+import { tool } from '../models/scripted.ts';
+import { DELIVERED, expect, test } from '../rig/test.ts';
 import { until } from '../rig/wait.ts';
 
-const DELIVERED = { code: 0, outcome: 'delivered' };
 const question = (text, labels, multiSelect = false) => ({
   question: text,
   header: labels[0],

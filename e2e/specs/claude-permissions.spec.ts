@@ -1,8 +1,8 @@
-import { apiError, bash, tool } from '../models/anthropic.ts';
-import { expect, test } from '../rig/test.ts';
+import { bash } from '../models/anthropic.ts';
+import { apiError, tool } from '../models/scripted.ts';
+import { DELIVERED, expect, test } from '../rig/test.ts';
 import { sleep, until } from '../rig/wait.ts';
 
-const DELIVERED = { code: 0, outcome: 'delivered' };
 const AT_THE_DESK = { code: 3, outcome: 'already-answered', by: 'the terminal' };
 
 test('approve, deny with a reason, and always, outside tmux', async ({ companion, claude, sandbox }) => {

@@ -1,11 +1,11 @@
-import { apiError, bash, say, tool } from '../models/anthropic.ts';
+import { bash } from '../models/anthropic.ts';
+import { apiError, never, say, tool } from '../models/scripted.ts';
 import { recording } from '../rig/replay.ts';
 import { expect, test } from '../rig/test.ts';
 import { sleep, until } from '../rig/wait.ts';
 
 /** Claude Code does not name a session after a very short prompt. */
 const WORTH_A_TITLE = ' and then tell me how it went';
-const never = () => new Promise(() => undefined);
 
 test('a session’s life: ready, working, Esc, waiting, /clear and /exit', async ({ companion, claude, sandbox }) => {
   const terminal = await claude.launch();

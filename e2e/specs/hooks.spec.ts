@@ -1,5 +1,6 @@
 import { findProgram } from '../../companion/host/run.ts';
-import { bash, tool } from '../models/anthropic.ts';
+import { bash } from '../models/anthropic.ts';
+import { tool } from '../models/scripted.ts';
 import { expect, test } from '../rig/test.ts';
 import { until } from '../rig/wait.ts';
 

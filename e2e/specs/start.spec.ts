@@ -1,5 +1,5 @@
 import { createServer } from 'node:http';
-import { installClaude } from '../rig/claude.ts';
+import { installAgent } from '../rig/agent.ts';
 import { PROGRAM } from '../rig/companion.ts';
 import { Tailscale } from '../rig/tailscale.ts';
 import { Terminal } from '../rig/terminal.ts';
@@ -15,7 +15,7 @@ const proxying = (port, target) => ({
 test('a first start at a terminal offers to wire Claude Code, puts HTTPS in front and prints a QR code', async ({
   sandbox,
 }) => {
-  installClaude(sandbox);
+  installAgent(sandbox, 'claude');
   const tailscale = new Tailscale(sandbox);
   const own = { hooks: [{ type: 'command', command: 'say done' }] };
   sandbox.write('.claude/settings.json', { model: 'opus', hooks: { Stop: [own] } });

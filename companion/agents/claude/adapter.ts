@@ -4,6 +4,7 @@ import type { Adapter, AgentContext, Hold, HookCall, Waiter } from '../../core/a
 import type { AskRecord, SessionRecord, Tracked } from '../../core/records.ts';
 import type { SessionEvent, SessionFacts } from '../../core/signals.ts';
 import { attempt } from '../../host/files.ts';
+import { DIALOG_OPEN } from '../outcomes.ts';
 import { promptsOf, shownPrompts } from './dialogs.ts';
 import { backgroundOf, type HookEvent, hookEventSchema, isFromPerson } from './events.ts';
 import { factsOf } from './facts.ts';
@@ -11,8 +12,9 @@ import { Holds } from './holds.ts';
 import { answerByKeys, answerCard } from './keys.ts';
 import { memoOf, nameOfCall } from './memo.ts';
 import { defaultConfigFolder, entryOf } from './registry.ts';
-import { DIALOG_OPEN, Replies } from './reply.ts';
+import { Replies, sendAsPeer } from './reply.ts';
 import { elicitationRequest, permissionRequest, type Request, unreadableRequest } from './requests.ts';
+import { Subagents } from './subagents.ts';
 import { titleIn } from './transcript.ts';
 import { failureOf } from './turns.ts';
 import { Watcher } from './watcher.ts';
@@ -27,12 +29,14 @@ export class ClaudeAdapter implements Adapter {
   private readonly context: AgentContext;
   private readonly holds: Holds;
   private readonly watcher: Watcher;
+  private readonly subagents: Subagents;
   private readonly replies = new Replies();
 
   constructor(context: AgentContext) {
     this.context = context;
     this.holds = new Holds(context);
     this.watcher = new Watcher(context);
+    this.subagents = new Subagents(context);
   }
 
   private readonly handlers: Record<string, Handler> = {
@@ -45,6 +49,8 @@ export class ClaudeAdapter implements Adapter {
         { title },
       );
     },
+    PreToolUse: ({ session }, event) => this.subagents.noteCall(session, event),
+    SubagentStart: ({ session }, event) => void this.subagents.meet(session, event),
     PermissionRequest: (tracked, event) => this.ask(tracked, event, permissionRequest(event)),
     Elicitation: (tracked, event) => this.ask(tracked, event, elicitationRequest(event)),
     Notification: async (tracked, { notification_type: type = '', message }) => {
@@ -56,7 +62,9 @@ export class ClaudeAdapter implements Adapter {
     PostToolBatch: (tracked, event) => this.noteCallsDone(tracked, event),
     SubagentStop: ({ session }, { agent_id: thread, agent_type }) => {
       // One with no type is Claude Code's own, such as the one that compacts.
-      if (thread && agent_type) this.signal(session, { type: 'subagent-finished', thread });
+      if (!thread || !agent_type) return;
+      this.signal(session, { type: 'subagent-finished', thread });
+      this.subagents.end(session, thread);
     },
     Interrupt: (tracked, { source, prompt_id: turnId }) => {
       const byPerson = source === 'user';
@@ -71,6 +79,7 @@ export class ClaudeAdapter implements Adapter {
     Stop: ({ session }, event) => {
       const { last_assistant_message: message, prompt_id: turnId } = event;
       const title = session.title ?? titleIn(event.transcript_path);
+      this.subagents.keepOnly(session, event.background_tasks?.map(({ id }) => id) ?? []);
       this.signal(session, { type: 'turn-ended', message, background: backgroundOf(event), turnId }, { title });
     },
     StopFailure: async ({ session }, event) => {
@@ -131,6 +140,15 @@ export class ClaudeAdapter implements Adapter {
   async reply(session: SessionRecord, text: string): Promise<Outcome> {
     const isAsking = promptsOf(this.context.find(session.key)).some((ask) => !ask.way.hiddenInTerminal);
     return isAsking ? DIALOG_OPEN : this.replies.send(session, text);
+  }
+
+  /** As a peer's message, which is what it is, and which waits its turn in a busy session. */
+  report(session: SessionRecord, text: string): Promise<boolean> {
+    return sendAsPeer(session.memo?.messaging, text);
+  }
+
+  callerOf(meta: Record<string, unknown>): string | undefined {
+    return this.subagents.callerOf(meta['claudecode/toolUseId']);
   }
 
   release(ask: AskRecord, session: SessionRecord): void {

@@ -5,9 +5,9 @@ import type { AskRecord, SessionRecord, Tracked } from '../../core/records.ts';
 import { NO_WAY, type Prompt, type SessionEvent } from '../../core/signals.ts';
 import { lastInputAt } from '../../host/terminal-input.ts';
 import { capture } from '../../host/tmux.ts';
+import { dialogContent } from '../contents.ts';
 import { memoOf, nameOfCall, type PromptMemo } from './memo.ts';
 import { entryOf, type RegistryEntry } from './registry.ts';
-import { dialogContent } from './requests.ts';
 import { askFromCard, readSandboxCard } from './sandbox-card.ts';
 import { askFromDialog, dialogText, readDialog, readInputBox } from './screen.ts';
 import { callsStartedAfter, subagentTranscript } from './transcript.ts';
@@ -137,8 +137,7 @@ export class Dialogs {
     };
     const prompt: Prompt = {
       key: `screen:${stamp}:${memo.onScreen?.signature ?? ''}`,
-      content:
-        read?.content ?? (screen ? { ...dialogContent(dialogText(screen)), format: 'screen' } : dialogContent(message)),
+      content: read?.content ?? (screen ? dialogContent(dialogText(screen), 'screen') : dialogContent(message)),
       way: read ? { via: 'keys', offers: read.offers } : NO_WAY,
       // It may be a subagent's, so where the registry can say when it ends, the turn's end does not.
       thread: stamp === undefined ? undefined : 'unknown',

@@ -1,10 +1,6 @@
 import * as z from 'zod/mini';
 import type { BackgroundTask } from '../../core/signals.ts';
-
-/** A field that is missing, or has changed its type, costs that field and not the event. */
-export const maybe = <Schema extends z.ZodMiniType>(schema: Schema) => z.catch(z.optional(schema), undefined);
-const text = maybe(z.string());
-const input = maybe(z.record(z.string(), z.unknown()));
+import { fields, maybe, text } from '../lenient.ts';
 
 export const hookEventSchema = z.object({
   session_id: z.string().check(z.minLength(1), z.maxLength(200)),
@@ -17,8 +13,9 @@ export const hookEventSchema = z.object({
   cursor_version: text,
   prompt: text,
   tool_name: text,
-  tool_input: input,
-  tool_calls: maybe(z.array(z.object({ tool_name: z.string(), tool_input: input }))),
+  tool_use_id: text,
+  tool_input: fields,
+  tool_calls: maybe(z.array(z.object({ tool_name: z.string(), tool_input: fields }))),
   permission_suggestions: maybe(z.array(z.unknown())),
   mcp_server_name: text,
   message: text,
@@ -28,7 +25,7 @@ export const hookEventSchema = z.object({
   source: text,
   error: text,
   last_assistant_message: text,
-  background_tasks: maybe(z.array(z.object({ type: z.string(), status: text, description: text }))),
+  background_tasks: maybe(z.array(z.object({ id: text, type: z.string(), status: text, description: text }))),
   session_crons: maybe(z.array(z.object({ next_fire_at: maybe(z.number()) }))),
 });
 

@@ -1,7 +1,7 @@
 import type { SessionFacts } from '../../core/signals.ts';
 import { identify } from '../../host/processes.ts';
-import { shellQuote } from '../../host/run.ts';
 import { findTerminal } from '../../host/terminal.ts';
+import { resumeCommand } from '../resume-command.ts';
 import type { RegistryEntry } from './registry.ts';
 
 export interface Sighting {
@@ -30,7 +30,8 @@ export async function factsOf(sighting: Sighting): Promise<SessionFacts> {
     folder,
     process,
     replyAs: host === 'headless' ? undefined : terminal.pane ? 'typed' : messaging ? 'peer' : undefined,
-    resumeCommand: `${folder ? `cd ${shellQuote(folder)} && ` : ''}claude --resume ${shellQuote(sessionId)}`,
+    resumeCommand: resumeCommand(folder, 'claude --resume', sessionId),
+    resumesItself: true,
     memo: { config, host, ...(messaging && { messaging }) },
   };
 }

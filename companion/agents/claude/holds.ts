@@ -6,6 +6,7 @@ import type { AgentContext, Hold, Waiter } from '../../core/agent.ts';
 import type { AskRecord, SessionRecord, Tracked } from '../../core/records.ts';
 import { lastInputAt } from '../../host/terminal-input.ts';
 import { waitFor } from '../../host/wait.ts';
+import { AT_THE_DESK } from '../outcomes.ts';
 import { hookOutput } from './decisions.ts';
 import { isOver, promptsOf, shownPrompts, startedAt } from './dialogs.ts';
 import type { HookEvent } from './events.ts';
@@ -21,8 +22,6 @@ const CONFIRM = 4 * SECOND;
 const INPUT_POLL = 250;
 /** Time for the events that explain a killed hook to arrive. */
 const AFTER_LOSS = 400;
-
-const AT_THE_DESK: Outcome = { outcome: 'already-answered', by: 'the terminal' };
 
 /** Prompts whose hook waits for an answer: when to hold one, how to answer it, and when to let it go. */
 export class Holds {

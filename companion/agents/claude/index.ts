@@ -1,7 +1,15 @@
 import type { Agent } from '../../core/agent.ts';
+import type { ScreenProfile } from '../screens.ts';
+import { withStandIns } from '../stand-ins.ts';
 import { ClaudeAdapter } from './adapter.ts';
 import { claudeUsage } from './usage.ts';
 import { claudeWiring } from './wiring.ts';
+
+/** The registry tells of a session that has not been wired, so only the trust prompt is left to the screen. */
+export const CLAUDE_SCREEN: ScreenProfile = {
+  program: /(^|\/)claude$|\/claude\/versions\//,
+  trust: /trust this folder.*esc to cancel$/i,
+};
 
 export const claude: Agent = {
   name: 'claude',
@@ -10,5 +18,5 @@ export const claude: Agent = {
   configPaths: ['/.claude/', '/.claude.json/', '/.mcp.json/', '/CLAUDE.md/'],
   usage: claudeUsage,
   wiring: claudeWiring,
-  start: (context) => new ClaudeAdapter(context),
+  start: (context) => withStandIns(CLAUDE_SCREEN, context, (own) => new ClaudeAdapter(own)),
 };

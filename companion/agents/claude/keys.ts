@@ -6,9 +6,9 @@ import { asOwnInput } from '../../host/terminal-input.ts';
 import { capture, paste, press, readyForInput } from '../../host/tmux.ts';
 import { waitFor } from '../../host/wait.ts';
 import { type MenuOption, optionLabelled, squash } from '../menu.ts';
+import { AT_THE_DESK, DELIVERED, DIALOG_OPEN, NO_INPUT, NOT_SHOWN, NOT_TAKEN, WITHOUT_REASON } from '../outcomes.ts';
 import { memoOf, type PromptMemo } from './memo.ts';
 import { entryOf } from './registry.ts';
-import { DIALOG_OPEN } from './reply.ts';
 import { keysFor, readSandboxCard } from './sandbox-card.ts';
 import { type Dialog, LABELS, readDialog } from './screen.ts';
 
@@ -17,11 +17,6 @@ const CONFIRM_MS = 3000;
 const MIN_TAIL = 200;
 
 const refuse = (outcome: Outcome['outcome'], message: string): Outcome => ({ outcome, message });
-
-const NO_INPUT = refuse('not-answerable', 'Its tmux pane takes no input of its own. Answer it in the terminal.');
-const NOT_SHOWN = refuse('gone', 'The terminal no longer shows this prompt.');
-const NOT_TAKEN = refuse('failed', 'The dialog did not take the answer. Check the terminal.');
-const NO_REASON = 'This dialog takes no reason, so yours was not passed on.';
 
 /** The way back to a prompt that no hook holds. */
 export function wayWithoutHold(
@@ -82,8 +77,7 @@ export async function answerByKeys(
     100,
   );
   const before = stamp();
-  if (memo.stamp !== undefined && before !== undefined && before !== memo.stamp)
-    return { outcome: 'already-answered', by: 'the terminal' };
+  if (memo.stamp !== undefined && before !== undefined && before !== memo.stamp) return AT_THE_DESK;
   if (!dialog) {
     return others.length > 0
       ? refuse('not-answerable', 'The terminal shows another of this session’s prompts. Answer that one first.')
@@ -115,10 +109,7 @@ export async function answerByKeys(
       return !isSame(now) || now.heading.join() !== dialog.heading.join();
     };
     if (!sent || !(await waitFor(wentAway, CONFIRM_MS, 50))) return NOT_TAKEN;
-    return {
-      outcome: 'delivered',
-      message: reason && !takesReason ? NO_REASON : undefined,
-    };
+    return reason && !takesReason ? WITHOUT_REASON : DELIVERED;
   });
 }
 
@@ -137,9 +128,8 @@ export async function answerCard(ask: AskRecord, session: SessionRecord, answer:
     session.tty,
     async () => (await press(pane, ...keys)) && waitFor(wentAway, CONFIRM_MS, 50),
   );
-  return taken
-    ? { outcome: 'delivered', message: answer.type === 'deny' && answer.message ? NO_REASON : undefined }
-    : NOT_TAKEN;
+  if (!taken) return NOT_TAKEN;
+  return answer.type === 'deny' && answer.message ? WITHOUT_REASON : DELIVERED;
 }
 
 async function denyWithReason(

@@ -1,12 +1,11 @@
 import { type FSWatcher, readdirSync, readFileSync, watch } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import type { SessionRecord } from '../../core/records.ts';
 import { attempt } from '../../host/files.ts';
-import { maybe } from './events.ts';
+import { text } from '../lenient.ts';
+import { configFolder } from '../wiring-parts.ts';
 
-const text = maybe(z.string());
 const entrySchema = z.object({
   pid: z.number(),
   sessionId: z.string(),
@@ -25,7 +24,7 @@ const entrySchema = z.object({
 /** Claude Code's own note of a running session: `<config>/sessions/<pid>.json`. It outlives `kill -9`. */
 export type RegistryEntry = z.infer<typeof entrySchema>;
 
-export const defaultConfigFolder = (): string => process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude');
+export const defaultConfigFolder = (): string => configFolder('CLAUDE_CONFIG_DIR', '.claude');
 
 export const entryPath = (config: string, pid: number): string => join(config, 'sessions', `${pid}.json`);
 

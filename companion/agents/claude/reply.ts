@@ -6,22 +6,13 @@ import { asOwnInput } from '../../host/terminal-input.ts';
 import { capture, paste, press, readyForInput } from '../../host/tmux.ts';
 import { waitFor } from '../../host/wait.ts';
 import { squash } from '../menu.ts';
+import { DIALOG_OPEN, NOT_CONFIRMED } from '../outcomes.ts';
+import { asPlainMessage } from '../plain-message.ts';
 import { entryOf, isAtPrompt } from './registry.ts';
 import { readInputBox } from './screen.ts';
 
 const CONFIRM_MS = 8000;
 const AS_PEER = 'Claude was told that another session sent it, and may give it less weight than your own words.';
-
-export const DIALOG_OPEN: Outcome = {
-  outcome: 'not-answerable',
-  message: 'A dialog is open in this session. Answer that first.',
-};
-
-/** Text that the prompt would run, or take as a shortcut, is put behind a word. A leading space is not enough. */
-export function asPlainMessage(text: string): string {
-  const message = text.replace(/(?![\n\r\t])\p{Cc}/gu, '').trim();
-  return /^[\p{L}\p{N}]/u.test(message) && !/^(exit|quit)$/i.test(message) ? message : `Message: ${message}`;
-}
 
 /** Sends text to sessions, and counts it as delivered only when the session reports that prompt. */
 export class Replies {
@@ -42,12 +33,7 @@ export class Replies {
     const message = asPlainMessage(text);
     const reply = { opening: squash(message).slice(0, 40), arrived: false };
     const confirm = async (note?: string): Promise<Outcome> =>
-      (await waitFor(() => reply.arrived, CONFIRM_MS))
-        ? { outcome: 'delivered', message: note }
-        : {
-            outcome: 'failed',
-            message: 'Claude Code did not confirm the reply. Check the terminal before you send it again.',
-          };
+      (await waitFor(() => reply.arrived, CONFIRM_MS)) ? { outcome: 'delivered', message: note } : NOT_CONFIRMED;
     this.awaited.set(session.key, reply);
     try {
       const { pane } = session;
@@ -81,7 +67,7 @@ async function typeInto(pane: Pane, session: SessionRecord, message: string): Pr
   return true;
 }
 
-function sendAsPeer(socketPath: string | undefined, content: string): Promise<boolean> {
+export function sendAsPeer(socketPath: string | undefined, content: string): Promise<boolean> {
   if (!socketPath) return Promise.resolve(false);
   return new Promise((resolve) => {
     const socket = connect(socketPath).setTimeout(2000, () => socket.destroy());

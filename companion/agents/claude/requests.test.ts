@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { asPlainMessage } from '../plain-message.ts';
 import { backgroundOf, hookEventSchema, isFromPerson } from './events.ts';
 import { nameOfCall } from './memo.ts';
-import { asPlainMessage } from './reply.ts';
 import { permissionRequest } from './requests.ts';
 
 const event = (name, changes = {}) =>

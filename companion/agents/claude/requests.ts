@@ -3,10 +3,12 @@ import { basename } from 'node:path';
 import * as z from 'zod/mini';
 import type { AnswerType } from '../../../shared/answer.ts';
 import type { AskContent } from '../../../shared/model.ts';
+import { commandContent, dialogContent, questionContent, toolContent } from '../contents.ts';
 import { diffInFile, diffOf } from '../diff.ts';
+import { maybe, text } from '../lenient.ts';
 import { formContent } from '../mcp-form.ts';
 import { squash } from '../menu.ts';
-import { type HookEvent, maybe } from './events.ts';
+import type { HookEvent } from './events.ts';
 import { readGrants } from './grants.ts';
 import { nameOfCall, type PromptMemo } from './memo.ts';
 
@@ -21,7 +23,6 @@ type Input = Record<string, unknown>;
 type Shown = Omit<AskContent, 'kind'> & Pick<PromptMemo, 'onScreen'>;
 
 const MAX_SCREEN_TEXT = 16 * 1024;
-const text = maybe(z.string());
 const replacementSchema = z.object({ old_string: z.string(), new_string: z.string(), replace_all: maybe(z.boolean()) });
 const questionsSchema = z
   .array(
@@ -33,10 +34,6 @@ const questionsSchema = z
     }),
   )
   .check(z.minLength(1));
-
-export function dialogContent(detail: string): AskContent {
-  return { kind: 'dialog', title: 'A dialog is open', verb: 'has a dialog open', detail, format: 'text' };
-}
 
 export function unreadableRequest(detail: string): Request {
   return { content: dialogContent(detail), offers: [], memo: { from: 'PermissionRequest' } };
@@ -74,9 +71,9 @@ function questionRequest(input: Input, memo: PromptMemo): Request {
     multiple: multiSelect,
     freeText: true,
   }));
-  const detail = questions.map((question) => question.text).join('\n');
+
   return {
-    content: { kind: 'question', title: 'Answer a question', verb: 'asks', detail, format: 'text', questions },
+    content: questionContent(questions),
     offers: ['choose', 'deny'],
     memo: { ...memo, input },
   };
@@ -98,10 +95,7 @@ function showCall(tool: string, input: Input): Shown {
 
   if (['Bash', 'PowerShell', 'Monitor'].includes(tool) && command !== undefined) {
     return {
-      title: 'Run a command',
-      verb: 'wants to run',
-      detail: command,
-      format: 'command',
+      ...commandContent(command),
       description: field('description'),
       notes: input.dangerouslyDisableSandbox ? ['Runs outside the sandbox'] : undefined,
       onScreen: command.length < MAX_SCREEN_TEXT ? { body: squash(command) } : undefined,
@@ -152,10 +146,7 @@ function showCall(tool: string, input: Input): Shown {
   const name = tool.replace(/^mcp__(.+?)__/, '$1: ');
   const values = Object.values(input).filter((value) => typeof value === 'string');
   return {
-    title: 'Use a tool',
-    verb: 'wants to use',
-    detail: `${name}\n${JSON.stringify(input, null, 2)}`,
-    format: 'code',
+    ...toolContent(name, input),
     path: field('notebook_path'),
     ...pieces(name.replace(/^.*: /, ''), ...values.map((value) => value.split(/["\\\n]/, 1)[0]?.slice(0, 30) ?? '')),
   };

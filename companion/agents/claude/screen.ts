@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { AnswerType } from '../../../shared/answer.ts';
 import type { AskContent } from '../../../shared/model.ts';
+import { questionContent } from '../contents.ts';
 import { type MenuOption, optionLabelled, readMenu, squash } from '../menu.ts';
 
 /** A dialog as Claude Code draws it: a rule, a heading, a body between dashed rules, a question, options. */
@@ -101,18 +102,7 @@ export function askFromDialog(dialog: Dialog): { content: AskContent; offers: An
         freeText: false,
       },
     ];
-    return {
-      content: {
-        kind,
-        title: 'Answer a question',
-        verb: 'asks',
-        detail: question,
-        format: 'text',
-        questions,
-        fromScreen: true,
-      },
-      offers: ['choose'],
-    };
+    return { content: { ...questionContent(questions), fromScreen: true }, offers: ['choose'] };
   }
   const shown: Omit<AskContent, 'kind'> = heading[0]?.startsWith('Bash')
     ? {

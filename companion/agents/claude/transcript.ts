@@ -2,10 +2,9 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { attempt, readLastLines } from '../../host/files.ts';
-import { maybe } from './events.ts';
+import { maybe, text } from '../lenient.ts';
 
 const TAIL_BYTES = 256 * 1024;
-const text = maybe(z.string());
 const lineSchema = z.object({
   type: z.string(),
   timestamp: text,

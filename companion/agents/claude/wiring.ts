@@ -1,24 +1,25 @@
+import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
-import type { Installed, Wiring } from '../../core/agent.ts';
-import { isObject, JsonText } from '../../host/json-text.ts';
-import { findProgram, run } from '../../host/run.ts';
-import { hookCommand, isOurHookCommand } from '../hook-script.ts';
+import type { Installed, JsonEntry, Wiring } from '../../core/wiring.ts';
+import { groupedHook, hookCommand, mcpInJson, settingIn, versionOf } from '../wiring-parts.ts';
 import { defaultConfigFolder } from './registry.ts';
 
 /**
  * `since` is a version known to have the event: an older one may refuse a file that names it.
  * `hold` waits for an answer. `async` runs beside the agent, so that a tool call waits on nothing of ours.
  */
-const HOOKS: { event: string; since: string; mode?: 'hold' | 'async' }[] = [
+const HOOKS: { event: string; since: string; mode?: 'hold' | 'async'; matcher?: string }[] = [
   { event: 'SessionStart', since: '2.0.0' },
   { event: 'UserPromptSubmit', since: '2.0.0' },
+  // For our own tools alone, to learn which session and subagent calls one.
+  { event: 'PreToolUse', since: '2.0.0', matcher: 'mcp__needsyou__.*' },
   { event: 'PermissionRequest', since: '2.0.45', mode: 'hold' },
   { event: 'Elicitation', since: '2.1.76', mode: 'hold' },
   { event: 'Notification', since: '2.0.0' },
   { event: 'PostToolUse', since: '2.1.78', mode: 'async' },
   { event: 'PostToolUseFailure', since: '2.1.78', mode: 'async' },
   { event: 'PostToolBatch', since: '2.1.145', mode: 'async' },
+  { event: 'SubagentStart', since: '2.1.78', mode: 'async' },
   { event: 'SubagentStop', since: '2.0.0' },
   { event: 'Interrupt', since: '2.1.358' },
   { event: 'Stop', since: '2.0.0' },
@@ -27,52 +28,48 @@ const HOOKS: { event: string; since: string; mode?: 'hold' | 'async' }[] = [
 ];
 
 const HOLD_SECONDS = 86_400;
-/** A prompt can be megabytes of file content, so it gets longer to be acknowledged than other events do. */
-const ACKNOWLEDGE_SECONDS = '3';
+const MANAGED_SETTINGS = [
+  '/etc/claude-code/managed-settings.json',
+  '/Library/Application Support/ClaudeCode/managed-settings.json',
+];
 
-export async function claudeWiring({ hookScript }: Installed): Promise<Wiring | undefined> {
-  const program = findProgram('claude');
-  if (!program) return undefined;
-  const ran = await run(program, ['--version'], { timeoutMs: 20_000 });
-  const version = /\d+\.\d+\.\d+/.exec(ran.stdout)?.[0];
-  if (!version) throw new Error(`${program} --version did not give a version. ${ran.stderr.trim()}`);
+export async function claudeWiring(installed: Installed): Promise<Wiring | undefined> {
+  const version = await versionOf('claude');
+  if (!version) return undefined;
+  if (!/^\d/.test(version)) throw new Error('Its hooks depend on its version, which "claude --version" did not give.');
   const path = join(defaultConfigFolder(), 'settings.json');
+  const entries = [...hooksFor(version, installed), { at: ['permissions', 'allow'], item: 'mcp__needsyou' }];
   return {
     version,
-    edits: [{ path, purpose: 'add hooks beside your own', apply: (text) => addHooks(text, hookScript, version) }],
+    edits: [
+      { path, purpose: 'add hooks beside your own, and allow the needsyou tools', format: 'json', entries },
+      mcpInJson(join(process.env.CLAUDE_CONFIG_DIR || homedir(), '.claude.json'), installed),
+    ],
+    obstacles: obstaclesIn([path, ...MANAGED_SETTINGS]),
   };
 }
 
-export function addHooks(text: string, script: string, version: string): string {
-  const file = new JsonText(text, { lenient: false });
-  if (!isObject(file.get(['hooks']) ?? {})) throw new Error('its "hooks" is not an object');
-  if (file.get(['hooks']) === null) file.set(['hooks'], {});
-  for (const { event, since, mode } of HOOKS) {
-    if (version.localeCompare(since, 'en', { numeric: true }) < 0) continue;
-    const hook = {
-      type: 'command',
-      command: hookCommand(script, 'claude', event, ...(mode === 'hold' ? [ACKNOWLEDGE_SECONDS] : [])),
-      timeout: mode === 'hold' ? HOLD_SECONDS : 5,
-      ...(mode === 'async' && { async: true }),
-    };
-    const groups = file.get(['hooks', event]);
-    if (groups === undefined) file.set(['hooks', event], [{ hooks: [hook] }]);
-    else if (!Array.isArray(groups)) throw new Error(`its "hooks.${event}" is not a list`);
-    else {
-      const place = findOurs(groups);
-      if (!place) file.set(['hooks', event, -1], { hooks: [hook] });
-      else if (!isDeepStrictEqual(file.get(['hooks', event, ...place]), hook))
-        file.set(['hooks', event, ...place], hook);
-    }
-  }
-  return file.toString();
+export function hooksFor(version: string, installed: Installed): JsonEntry[] {
+  return HOOKS.filter(({ since }) => version.localeCompare(since, 'en', { numeric: true }) >= 0).map(
+    ({ event, mode, matcher }) => {
+      const hook = { command: hookCommand(installed, 'claude', event), timeout: mode === 'hold' ? HOLD_SECONDS : 5 };
+      return groupedHook(event, mode === 'async' ? { ...hook, async: true } : hook, matcher);
+    },
+  );
 }
 
-function findOurs(groups: unknown[]): [number, 'hooks', number] | undefined {
-  for (const [groupIndex, group] of groups.entries()) {
-    const hooks: unknown[] = isObject(group) && Array.isArray(group.hooks) ? group.hooks : [];
-    const index = hooks.findIndex((hook) => isObject(hook) && isOurHookCommand(hook.command));
-    if (index >= 0) return [groupIndex, 'hooks', index];
-  }
-  return undefined;
+function obstaclesIn(files: string[]): string[] {
+  const settings = files.flatMap((file) =>
+    ['disableAllHooks', 'allowManagedHooksOnly']
+      .filter((key) => settingIn(file, key) === true)
+      .map((key) => `"${key}" in ${file} turns its hooks off. Remove it.`),
+  );
+  const isSet = (name: string): boolean =>
+    /^(1|true)$/i.test(String(process.env[name] ?? settingIn(files[0] ?? '', 'env', name)));
+  return [
+    ...settings,
+    ...['CLAUDE_CODE_SIMPLE', 'CLAUDE_CODE_SAFE_MODE']
+      .filter(isSet)
+      .map((name) => `${name} turns its hooks off. Unset it.`),
+  ];
 }

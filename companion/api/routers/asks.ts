@@ -20,6 +20,9 @@ export const sessionRouter = router({
     .input(z.object({ id, text: replyText }))
     .mutation(({ ctx, input }) => ctx.engine.answering.reply(input.id, input.text, ctx.answerer)),
   opened: trusted.input(z.object({ id })).mutation(({ ctx, input }) => ctx.engine.noteOpened(input.id)),
+  resumeAfterLimit: trusted
+    .input(z.object({ id, on: z.boolean() }))
+    .mutation(({ ctx, input }) => ctx.engine.resumeAfterLimit(input.id, input.on)),
   mute: trusted.input(z.object({ id, mute: muteMinutes })).mutation(({ ctx, input: { id, mute } }) => {
     ctx.engine.mute(id, mute === 'off' ? undefined : mute === 'on' ? 'unmuted' : Date.now() + mute * MINUTE);
   }),

@@ -1,3 +1,8 @@
-import { router } from '../trpc.ts';
+import * as z from 'zod/mini';
+import { router, trusted } from '../trpc.ts';
 
-export const digestRouter = router({});
+export const digestRouter = router({
+  get: trusted
+    .input(z.object({ since: z.optional(z.number()) }))
+    .query(({ ctx, input }) => ctx.engine.digests.since(input.since)),
+});

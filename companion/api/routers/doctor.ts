@@ -1,3 +1,15 @@
-import { router } from '../trpc.ts';
+import type { Check } from '../../../shared/checks.ts';
+import { checkCompanion } from '../checks.ts';
+import { commandLineOnly, router, trusted } from '../trpc.ts';
 
-export const doctorRouter = router({});
+export const doctorRouter = router({
+  all: trusted.mutation(async ({ ctx }): Promise<Check[]> => {
+    const { checkAgents } = await import('../../setup/agent-checks.ts');
+    return [...(await checkCompanion(ctx)), ...(await checkAgents(ctx.agents, ctx.home, ctx.engine.heardAt()))];
+  }),
+  // The command line checks the agents itself, with the PATH and variables that the person starts them with.
+  companion: commandLineOnly.mutation(async ({ ctx }) => ({
+    checks: await checkCompanion(ctx),
+    heardAt: ctx.engine.heardAt(),
+  })),
+});

@@ -5,7 +5,13 @@ import { router, trusted } from '../trpc.ts';
 
 export const settingsRouter = router({
   get: trusted.query(({ ctx }) => ctx.preferences.current),
-  update: trusted.input(z.record(z.string(), z.unknown())).mutation(({ ctx, input }) => ctx.preferences.update(input)),
+  update: trusted.input(z.record(z.string(), z.unknown())).mutation(({ ctx: { preferences, engine }, input }) => {
+    const { assistant } = input;
+    const isPrefix = typeof assistant === 'string' && assistant !== 'off';
+    return preferences.update(
+      isPrefix ? { ...input, assistant: engine.sessions.byPrefix(assistant || ' ').session.id } : input,
+    );
+  }),
 });
 
 export const presenceRouter = router({

@@ -28,7 +28,9 @@ export async function config(name: string | undefined, typed: string | undefined
   const key = (Object.keys(settings) as (keyof Settings)[]).find((known) => known.toLowerCase() === name.toLowerCase());
   if (!key) throw new Stop(EXIT.usage, `There is no setting "${name}". List them with: needsyou config`);
   if (typed !== undefined)
-    settings = await companion.settings.update.mutate({ [key]: settingFrom(typed, settings[key]) });
+    settings = await companion.settings.update.mutate({
+      [key]: key === 'assistant' ? typed.trim().toLowerCase() : settingFrom(typed, settings[key]),
+    });
   if (json) printJson(settings[key]);
   else print(typed === undefined ? shown(settings[key]) : `${key} is now ${shown(settings[key]) || 'empty'}.`);
 }

@@ -15,6 +15,7 @@ export async function demo({ port, open }: { port: number; open: boolean }): Pro
     port,
     machine: 'demo (samples)',
     agents: SAMPLE_AGENTS,
+    tailscale: false,
     nativeBanners: false,
   });
   const url = `${addresses.loopback}/#pair=${devices.issueCode().code}`;

@@ -1,3 +1,47 @@
-export async function digest(): Promise<void> {
-  throw new Error('This command is not built yet.');
+import { headlineOf } from '../../../shared/approval.ts';
+import {
+  countsText,
+  headlineOfDigest,
+  type SessionDigest,
+  timeFrom,
+  timesText,
+  totalsText,
+} from '../../../shared/digest.ts';
+import { outcomeText } from '../../../shared/outcomes.ts';
+import { companion } from '../client.ts';
+import { EXIT, Stop } from '../exit.ts';
+import { clockTime, type JsonFlag, oneLine, paint, print, printJson } from '../output.ts';
+
+export async function digest(options: JsonFlag & { since?: string }): Promise<void> {
+  const since = options.since === undefined ? undefined : timeFrom(options.since, Date.now());
+  if (options.since !== undefined && since === undefined)
+    throw new Stop(
+      EXIT.usage,
+      '--since takes a span such as 90m, 8h or 2d, or a past ISO time such as 2026-01-31T22:00.',
+    );
+  const result = await companion.digest.get.query({ since });
+  if (options.json) return printJson(result);
+  const projectOf = (id: string): string => result.sessions.find((session) => session.id === id)?.project ?? '';
+  print(
+    `${paint('bold', headlineOfDigest(result))}  ${clockTime(result.since)} to ${clockTime(result.until)}`,
+    totalsText(result),
+    ...result.needsYou.map(
+      (ask) => `  ${ask.id.slice(0, 8)}  ${oneLine(`${projectOf(ask.sessionId)} ${ask.verb}: ${headlineOf(ask)}`)}`,
+    ),
+    ...result.sessions.flatMap(linesOf),
+  );
+}
+
+function linesOf(session: SessionDigest): string[] {
+  const { project, agentLabel, state, times, lastMessage, answers } = session;
+  return [
+    '',
+    `${paint('bold', oneLine(project))}  ${[agentLabel, state, countsText(session)].filter(Boolean).join(' · ')}`,
+    `  ${timesText(times)}`,
+    ...(lastMessage ? [`  "${oneLine(lastMessage, 200)}"`] : []),
+    ...answers.map(
+      (given) =>
+        `  ${clockTime(given.at)}  ${outcomeText({ outcome: given.outcome }, given.answer, given.kind)} from ${oneLine(given.by)}${given.subject ? `: ${oneLine(given.subject)}` : ''}`,
+    ),
+  ];
 }

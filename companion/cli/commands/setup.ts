@@ -1,59 +1,73 @@
 import { AGENTS } from '../../agents/index.ts';
 import type { Agent } from '../../core/agent.ts';
 import { findHome } from '../../host/home.ts';
-import { serveOverTailscale } from '../../host/tailscale.ts';
+import { checkTailscale, serveOverTailscale } from '../../host/tailscale.ts';
+import { waitFor } from '../../host/wait.ts';
+import { survey } from '../../setup/survey.ts';
 import { runningCompanion } from '../client.ts';
 import { EXIT, Stop } from '../exit.ts';
 import { print } from '../output.ts';
-import { isInteractive } from '../person.ts';
-import { consent, printDiffs, printFindings, survey, wire } from '../wiring.ts';
+import { agentVariable, isInteractive } from '../person.ts';
+import { carryOut, consent, hasChanges, printDiffs, printPlan, withService } from '../setup-dialogue.ts';
+import { type StartOptions, startFlags } from '../start-flags.ts';
+import { pair } from './pair.ts';
 
-interface Options {
+interface Options extends StartOptions {
   yes?: boolean;
   dryRun?: boolean;
   agents?: string;
-  tailscale: boolean;
-  port: number;
+  service: boolean;
 }
 
 function agentsNamed(list: string): Agent[] {
-  return list
-    .toLowerCase()
-    .split(/[\s,]+/)
-    .filter(Boolean)
-    .map((name) => {
-      const agent = AGENTS.find((candidate) => candidate.name === name);
-      if (!agent)
-        throw new Stop(
-          EXIT.usage,
-          `There is no agent "${name}". The agents are: ${AGENTS.map((known) => known.name).join(', ')}.`,
-        );
-      return agent;
-    });
+  return [...new Set(list.toLowerCase().split(/[\s,]+/))].filter(Boolean).map((name) => {
+    const agent = AGENTS.find((candidate) => candidate.name === name);
+    if (!agent)
+      throw new Stop(
+        EXIT.usage,
+        `There is no agent "${name}". The agents are: ${AGENTS.map((known) => known.name).join(', ')}.`,
+      );
+    return agent;
+  });
 }
 
-export async function setup({ yes, dryRun, agents, tailscale, port }: Options): Promise<void> {
+export async function setup({ yes, dryRun, agents, service, ...options }: Options): Promise<void> {
   const home = findHome();
   const wanted = agents ? agentsNamed(agents) : AGENTS;
-  const findings = await survey(wanted, home);
-  const missing = wanted.filter((agent) => !findings.some((finding) => finding.agent === agent));
-  printFindings(findings);
+  const [findings, running] = await Promise.all([survey(wanted, home), runningCompanion()]);
+  const port = running ? Number(new URL(running.loopback).port) : options.port;
+  const plan = service ? await withService(findings, home, startFlags({ ...options, port })) : { findings };
+  printPlan(plan);
+  const missing = wanted.filter(({ name }) => !findings.some((finding) => finding.name === name));
   if (missing.length > 0 && (agents || findings.length === 0))
     print(`Not found on PATH: ${missing.map(({ name }) => name).join(', ')}.`);
-  if (findings.some(({ problem }) => problem) || (agents && missing.length > 0)) process.exitCode = EXIT.failed;
-  if (tailscale) print('Tailscale Serve will put HTTPS in front, on a port that is free.');
-  if (dryRun) return printDiffs(findings);
+  if (plan.findings.some(({ problems }) => problems.length > 0) || (agents && missing.length > 0))
+    process.exitCode = EXIT.failed;
 
-  if (!yes && (tailscale || findings.some(({ edits }) => edits.length > 0))) {
+  const https = options.tailscale && !options.publicUrl ? await checkTailscale(port, home.tailscale) : undefined;
+  const mounts = https !== undefined && 'problem' in https && https.canMount === true;
+  if (https)
+    print(
+      'url' in https
+        ? `Tailscale serves ${https.url}`
+        : mounts
+          ? 'Tailscale Serve will put HTTPS in front, on a port that is free.'
+          : https.problem,
+    );
+  if (dryRun) return printDiffs(plan);
+  if (!yes && (mounts || hasChanges(plan))) {
     if (!isInteractive()) throw new Stop(EXIT.usage, 'Nothing was changed. Run this at a terminal, or add --yes.');
     if (!(await consent('Make these changes?'))) return print('Nothing was changed.');
   }
-  wire(findings, home);
-  const running = await runningCompanion();
-  if (tailscale) {
-    const served = await serveOverTailscale(running ? Number(new URL(running.loopback).port) : port, home.tailscale);
-    print('url' in served ? `Tailscale serves ${served.url}` : served.problem);
-    if ('url' in served && running && !running.https) print('Restart the companion for it to answer there.');
-  }
-  print(running ? 'Pair a device with: needsyou pair' : 'Start the companion with: needsyou start');
+
+  const served = mounts ? await serveOverTailscale(port, home.tailscale) : undefined;
+  if (served) print('url' in served ? `Tailscale serves ${served.url}` : served.problem);
+  const started = await carryOut(plan, home, running !== undefined);
+  const hasHttps = [https, served].some((result) => result && 'url' in result);
+  const isReady = async (): Promise<unknown> => runningCompanion().then((now) => now && (now.https || !hasHttps));
+  if (running && hasHttps && !running.https) print('Restart the companion for it to answer there.');
+  else if (!running && !(started && (await waitFor(isReady, 10_000, 200))))
+    print('Start the companion with: needsyou start');
+  else if (isInteractive() && !agentVariable()) await pair({});
+  else print('Pair a device with: needsyou pair');
 }

@@ -1,22 +1,25 @@
+import { existsSync } from 'node:fs';
 import { hostname } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../../../shared/errors.ts';
 import { AGENTS } from '../../agents/index.ts';
 import type { Services } from '../../api/trpc.ts';
 import { findHome, type Home } from '../../host/home.ts';
+import { findProgram } from '../../host/run.ts';
 import { serveOverTailscale } from '../../host/tailscale.ts';
 import { serve } from '../../serve.ts';
+import { isWiringOld } from '../../setup/build.ts';
 import { runningCompanion } from '../client.ts';
 import { EXIT, Stop } from '../exit.ts';
 import { paint, print } from '../output.ts';
 import { agentVariable, isInteractive } from '../person.ts';
+import { type StartOptions, startFlags } from '../start-flags.ts';
 
-interface Options {
-  port: number;
-  tailscale: boolean;
-  publicUrl?: string;
-  titleHostname?: string;
-}
+/** At login the service can start before Tailscale has connected. */
+const TAILSCALE_RETRY = 30_000;
 
-export async function start({ port, tailscale, publicUrl, titleHostname }: Options): Promise<void> {
+export async function start(options: StartOptions): Promise<void> {
+  const { port, tailscale, publicUrl, titleHostname } = options;
   const running = await runningCompanion();
   if (running)
     throw new Stop(
@@ -26,7 +29,7 @@ export async function start({ port, tailscale, publicUrl, titleHostname }: Optio
 
   const home = findHome();
   const machine = titleHostname?.trim() || hostname().replace(/\..*/, '');
-  const services = await serve({ home, port, machine, publicUrl, agents: AGENTS, nativeBanners: true });
+  const services = await serve({ home, port, machine, publicUrl, tailscale, agents: AGENTS, nativeBanners: true });
   const { addresses } = services;
   print(`needsyou is running on ${machine}.`, `  On this machine  ${paint('bold', addresses.loopback)}`);
 
@@ -42,25 +45,48 @@ export async function start({ port, tailscale, publicUrl, titleHostname }: Optio
       '  Then start again. Or put your own HTTPS proxy in front, and pass --public-url.',
     );
   }
-  await welcome(services, home);
+  const failed = (error: unknown): void => services.log(messageOf(error));
+  if (served && !addresses.https && existsSync(home.tailscale)) retryTailscale(services).catch(failed);
+  if (isWiringOld(home))
+    import('../../setup/survey.ts').then(({ repair }) => repair(AGENTS, home, services.log)).catch(failed);
+  await welcome(services, options);
 }
 
-/** On a first run at a terminal: offers to wire the agents, and shows the way in. */
-async function welcome({ devices, addresses }: Services, home: Home): Promise<void> {
+async function retryTailscale({ addresses, home, log }: Services): Promise<void> {
+  while (!addresses.https) {
+    await sleep(TAILSCALE_RETRY);
+    const served = await serveOverTailscale(addresses.port, home.tailscale);
+    if ('url' in served) addresses.https = served.url;
+  }
+  log(`Tailscale now serves ${addresses.https}`);
+}
+
+/** On a first run at a terminal: offers setup, and shows the way in. */
+async function welcome({ devices, addresses, home }: Services, options: StartOptions): Promise<void> {
+  if (!findProgram('needsyou'))
+    print('', `The needsyou command is ${home.launcher}. Link it into a folder on your PATH.`);
   if (!isInteractive() || agentVariable()) {
     if (devices.all().length === 0)
       print('', 'Wire your agents with: needsyou setup', 'Pair a device with: needsyou pair');
     return;
   }
-  const { consent, printFindings, survey, wire } = await import('../wiring.ts');
-  const findings = await survey(AGENTS, home);
-  print('');
-  if (findings.length === 0) print('No agent was found on PATH. Once one is installed, run: needsyou setup');
-  printFindings(findings);
-  if (findings.some(({ edits }) => edits.length > 0)) {
-    if (await consent('Make these changes?')) wire(findings, home);
-    else print('Nothing was changed. Whenever you like, run: needsyou setup');
-  }
+  if (!existsSync(home.ledger)) await offerSetup(home, { ...options, port: addresses.port });
   const lacksPhone = addresses.https && !devices.all().some(({ kind }) => kind === 'phone');
   if (devices.all().length === 0 || lacksPhone) await (await import('./pair.ts')).pair({});
+}
+
+async function offerSetup(home: Home, options: StartOptions): Promise<void> {
+  const [{ survey }, { carryOut, consent, hasChanges, printPlan, withService }] = await Promise.all([
+    import('../../setup/survey.ts'),
+    import('../setup-dialogue.ts'),
+  ]);
+  const findings = await survey(AGENTS, home);
+  print('');
+  if (findings.length === 0) return print('No agent was found on PATH. Once one is installed, run: needsyou setup');
+  const plan = await withService(findings, home, startFlags(options));
+  printPlan(plan);
+  const agreed = !hasChanges(plan) || (await consent('Make these changes?'));
+  // An empty plan still leaves a record, so that a no is not asked again.
+  await carryOut(agreed ? plan : { findings: [] }, home, true);
+  if (!agreed) print('Nothing was changed. Whenever you like, run: needsyou setup');
 }

@@ -56,7 +56,7 @@ export function alertsFor(ask: Ask, session: Session, settings: Settings): Alert
   };
   if (isBlocking(ask)) return [{ ...common, source: 'prompt', urgency: 'high' }];
   if (ask.kind === 'failure') return [{ ...common, source: 'failure', urgency: 'high' }];
-  if (ask.kind === 'request') return [{ ...common, source: 'request', urgency: 'normal' }];
+  if (ask.kind === 'request') return [{ ...common, source: 'request', urgency: ask.urgency ?? 'normal' }];
   const waiting: AlertDraft = { ...common, source: 'waiting', urgency: settings.waitingUrgency };
   if (ask.kind !== 'idle') return [waiting];
   return [

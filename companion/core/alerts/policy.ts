@@ -2,7 +2,9 @@ import { type ChannelName, URGENCIES } from '../../../shared/alerts.ts';
 import { MINUTE, SECOND } from '../../../shared/limits.ts';
 import type { Presence } from '../../../shared/model.ts';
 import type { Settings } from '../../../shared/settings.ts';
+import { isForParent, workOf } from '../family.ts';
 import type { AskRecord, SessionRecord } from '../records.ts';
+import { resumeTime } from '../resume.ts';
 import type { AlertRecord, Track } from './alert.ts';
 import type { Reason } from './reasons.ts';
 
@@ -36,6 +38,8 @@ export interface Subject {
   alert: AlertRecord;
   ask?: AskRecord;
   session?: SessionRecord;
+  /** Its session has an open ask. */
+  sessionAsks?: boolean;
   /** The other alerts that its ask raised. */
   siblings: AlertRecord[];
 }
@@ -101,13 +105,23 @@ const oncePerAsk: Stage = ({ siblings, channel }) =>
     : undefined;
 
 const watching: Stage = ({ alert, ask, session, settings, now }) => {
-  if (ask?.content.kind !== 'idle' || !session?.background.length) return undefined;
+  const work = ask?.content.kind === 'idle' && session ? workOf(session) : [];
+  if (work.every((task) => task.wakes && !settings.quietParents)) return undefined;
   const { watchingMinutes } = settings;
-  const forGood =
-    alert.source === 'finished' || watchingMinutes === 'never' || session.background.some((task) => task.wakes);
+  const forGood = alert.source === 'finished' || watchingMinutes === 'never' || work.some((task) => task.wakes);
   if (forGood) return { action: 'hold', reason: 'watching' };
-  const quietSince = Math.max(alert.at, ...session.background.map((task) => task.dueAt ?? 0));
+  const quietSince = Math.max(alert.at, ...work.map((task) => task.dueAt ?? 0));
   return holdUntil(quietSince + watchingMinutes * MINUTE, now, 'watching');
+};
+
+/** What someone or something else is already seeing to. */
+const inHand: Stage = ({ alert, ask, session, sessionAsks, settings }) => {
+  if (sessionAsks && (alert.source === 'agentNotification' || alert.source === 'agentBell')) return drop('has-ask');
+  if (!ask || !session) return undefined;
+  if (ask.crashLoop) return drop('crash-loop');
+  if (ask.relayed) return drop('told-parent');
+  if (isForParent(ask, session, settings)) return { action: 'hold', reason: 'with-parent' };
+  return resumeTime(ask, session, settings) ? { action: 'hold', reason: 'will-resume' } : undefined;
 };
 
 const muted: Stage = ({ session, now }) => {
@@ -115,15 +129,20 @@ const muted: Stage = ({ session, now }) => {
   return holdUntil(session?.mutedUntil ?? 0, now, 'snoozed');
 };
 
-const quietHours: Stage = ({ alert, settings, minuteOfDay, now }) => {
-  if (settings.quietHours === 'off' || (alert.urgency === 'high' && settings.quietHoursAllowHigh)) return undefined;
-  const [start = 0, end = 0] = settings.quietHours.split('-').map((time) => {
+/** Zero outside quiet hours. */
+export function quietMinutesLeft({ quietHours }: Settings, minuteOfDay: number): number {
+  if (quietHours === 'off') return 0;
+  const [start = 0, end = 0] = quietHours.split('-').map((time) => {
     const [hours = 0, minutes = 0] = time.split(':').map(Number);
     return hours * 60 + minutes;
   });
   const ahead = (from: number, to: number): number => (to - from + 1440) % 1440;
-  if (ahead(start, minuteOfDay) >= ahead(start, end)) return undefined;
-  return { action: 'hold', reason: 'quiet-hours', until: now - (now % MINUTE) + ahead(minuteOfDay, end) * MINUTE };
+  return ahead(start, minuteOfDay) < ahead(start, end) ? ahead(minuteOfDay, end) : 0;
+}
+
+const quietHours: Stage = ({ alert, settings, minuteOfDay, now }) => {
+  if (alert.urgency === 'high' && settings.quietHoursAllowHigh) return undefined;
+  return holdUntil(now - (now % MINUTE) + quietMinutesLeft(settings, minuteOfDay) * MINUTE, now, 'quiet-hours');
 };
 
 const presence: Stage = (given) => {
@@ -167,6 +186,7 @@ const OUTWARD: Stage[] = [
   unseen,
   oncePerAsk,
   watching,
+  inHand,
   muted,
   quietHours,
   presence,

@@ -1,10 +1,10 @@
-// Stands in for curl in needsyou-hook, with the same few flags and exit codes. Written by needsyou.
+// Stands in for curl in needsyou-hook, with the same few flags and exit codes.
 import { request } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { parseArgs } from 'node:util';
 
 const EXIT = { unreachable: 7, refused: 22, timedOut: 28 };
-const text = { type: 'string' };
+const text = { type: 'string' } as const;
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
@@ -17,20 +17,24 @@ const { values, positionals } = parseArgs({
   },
 });
 
-const exitWith = (code) => () => process.exit(code);
-if (values['max-time']) setTimeout(exitWith(EXIT.timedOut), values['max-time'] * 1000).unref();
+const exitWith = (code: number) => (): never => process.exit(code);
+if (values['max-time']) setTimeout(exitWith(EXIT.timedOut), Number(values['max-time']) * 1000).unref();
 
-const body = values['data-binary'] && (await buffer(process.stdin));
-const headers = values.header.map((line) => /^([^:]+): ?(.*)/s.exec(Buffer.from(line).toString('latin1')).slice(1));
+const body = values['data-binary'] ? await buffer(process.stdin) : undefined;
+const headers = values.header.map((line) =>
+  Buffer.from(line)
+    .toString('latin1')
+    .split(/: ?(.*)/s, 2),
+);
 const options = {
   socketPath: values['unix-socket'],
   method: body ? 'POST' : 'GET',
   headers: Object.fromEntries(headers),
-  timeout: (values['speed-time'] ?? 0) * 1000,
+  timeout: Number(values['speed-time'] ?? 0) * 1000,
   agent: false,
 };
-request(positionals[0], options, (response) => {
-  if (response.statusCode >= 400) process.exit(EXIT.refused);
+request(positionals[0] ?? '', options, (response) => {
+  if (response.statusCode !== 200) process.exit(EXIT.refused);
   response.on('error', exitWith(EXIT.unreachable)).pipe(process.stdout);
 })
   .on('timeout', exitWith(EXIT.timedOut))

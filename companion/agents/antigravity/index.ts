@@ -1,0 +1,42 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { hookedAgent } from '../hook-adapter.ts';
+import { FAILED } from '../hook-table.ts';
+import { hookCommand, mcpInJson } from '../wiring-parts.ts';
+
+const inConfig = (name: string): string => join(homedir(), '.gemini', 'config', name);
+
+export const antigravity = hookedAgent({
+  name: 'antigravity',
+  label: 'Antigravity',
+  command: 'agy',
+  variables: ['ANTIGRAVITY_AGENT'],
+  configPaths: ['/.agents/'],
+  screen: { program: /(^|\/)agy$/ },
+  events: {
+    PreInvocation: () => ({ type: 'turn-started', byPerson: true }),
+    Stop: (payload) =>
+      payload.error || /error/i.test(payload.termination_reason ?? '')
+        ? FAILED(payload)
+        : {
+            type: 'turn-ended',
+            message: payload.final_model_output,
+            background: payload.fully_idle === false ? [{ type: 'task' }] : [],
+          },
+  },
+  edits(installed, events) {
+    const hooks = events.map((event) => [
+      event,
+      [{ type: 'command', command: hookCommand(installed, 'antigravity', event), timeout: 5 }],
+    ]);
+    return [
+      {
+        path: inConfig('hooks.json'),
+        purpose: 'add a group of hooks',
+        format: 'json',
+        entries: [{ at: ['needsyou'], value: Object.fromEntries(hooks) }],
+      },
+      mcpInJson(inConfig('mcp_config.json'), installed),
+    ];
+  },
+});

@@ -1,0 +1,49 @@
+import type { AgentContext } from '../../core/agent.ts';
+import type { SessionRecord } from '../../core/records.ts';
+import type { HookEvent } from './events.ts';
+import { subagentTranscript } from './transcript.ts';
+
+const KEPT = 200;
+
+const keyOf = (parent: SessionRecord, agentId: string): string => `${parent.key}/${agentId}`;
+
+/** Subagents as sessions inside their parent's. Their prompts stay with the parent, whose terminal shows them. */
+export class Subagents {
+  /** By tool call: the session that makes it. */
+  private readonly callers = new Map<unknown, string>();
+
+  constructor(private readonly context: AgentContext) {}
+
+  /** The key of the session that an event comes from. */
+  meet(parent: SessionRecord, { agent_id: id, agent_type: title }: HookEvent): string {
+    if (!id || !title) return parent.key;
+    const key = keyOf(parent, id);
+    const transcript = parent.memo?.transcript ? subagentTranscript(parent.memo.transcript, id) : '';
+    const facts = { inside: parent.key, folder: parent.folder, title, memo: { transcript } };
+    if (!this.context.find(key))
+      this.context.signal({ session: key, facts, event: { type: 'turn-started', byPerson: false } });
+    return key;
+  }
+
+  end(parent: SessionRecord, id: string): void {
+    if (this.context.find(keyOf(parent, id)))
+      this.context.signal({ session: keyOf(parent, id), event: { type: 'session-ended' } });
+  }
+
+  /** One that was interrupted sends no word of its end. */
+  keepOnly(parent: SessionRecord, running: (string | undefined)[]): void {
+    for (const { session } of this.context.live()) {
+      const id = session.key.slice(parent.key.length + 1);
+      if (session.inside === parent.key && !running.includes(id)) this.end(parent, id);
+    }
+  }
+
+  noteCall(parent: SessionRecord, event: HookEvent): void {
+    if (this.callers.size >= KEPT) this.callers.delete(this.callers.keys().next().value);
+    if (event.tool_use_id) this.callers.set(event.tool_use_id, this.meet(parent, event));
+  }
+
+  callerOf(toolUseId: unknown): string | undefined {
+    return this.callers.get(toolUseId);
+  }
+}

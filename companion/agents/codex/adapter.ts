@@ -1,0 +1,217 @@
+import * as z from 'zod/mini';
+import type { Answer } from '../../../shared/answer.ts';
+import { messageOf } from '../../../shared/errors.ts';
+import { SECOND } from '../../../shared/limits.ts';
+import type { Outcome } from '../../../shared/model.ts';
+import type { Adapter, AgentContext } from '../../core/agent.ts';
+import { stopsTheAgent } from '../../core/classify.ts';
+import type { AskRecord, SessionRecord, Tracked } from '../../core/records.ts';
+import { NO_WAY } from '../../core/signals.ts';
+import { endProcess } from '../../host/end-process.ts';
+import { isRunning } from '../../host/processes.ts';
+import { waitFor } from '../../host/wait.ts';
+import { text } from '../lenient.ts';
+import { AT_THE_DESK, DELIVERED, DIALOG_OPEN, NOT_CONFIRMED, WITHOUT_REASON } from '../outcomes.ts';
+import { Daemon, type DaemonListener, type RequestId } from './daemon.ts';
+import { type Item, itemSchema, listOf, statusSchema, threadSchema } from './protocol.ts';
+import { asyncAnswer, type Request, readRequest, UNREADABLE } from './requests.ts';
+import { terminalProcessOf } from './terminals.ts';
+import { Threads } from './threads.ts';
+
+/** Pending requests are replayed within this time of a subscription. */
+const REPLAY = 2 * SECOND;
+/** A daemon that restarts has its threads back within this time. */
+const RESTART = 20 * SECOND;
+const CONFIRM = 5 * SECOND;
+const UNKNOWN_REQUEST = 'unknown';
+
+/** Follows Codex through its daemon, and answers there while the terminal's own dialog stays usable. */
+export class CodexAdapter implements Adapter, DaemonListener {
+  private readonly daemon = new Daemon(this);
+  private readonly threads: Threads;
+  /** By the ask's key. Request ids start again with each daemon, so this lasts no longer than the connection. */
+  private readonly pending = new Map<string, { id: RequestId; threadId: string; request?: Request }>();
+  private readonly patches = new Map<string, Item>();
+  private readonly queues = new Map<string, Promise<void>>();
+  private changedAt = Date.now();
+
+  constructor(private readonly context: AgentContext) {
+    this.threads = new Threads(this.daemon, context);
+  }
+
+  onOpen(): void {
+    this.changedAt = Date.now();
+    this.inOrder('', async () => {
+      for (const id of listOf(z.string(), await this.daemon.call('thread/loaded/list', {})))
+        this.inOrder(id, () => this.threads.refresh(id, false));
+    });
+  }
+
+  onClose(): void {
+    this.changedAt = Date.now();
+    this.pending.clear();
+    this.patches.clear();
+    this.threads.forgetConnection();
+  }
+
+  onMessage(method: string, params: Record<string, unknown>, id?: RequestId): void {
+    const threadId = text.parse(params.threadId) ?? threadSchema.safeParse(params.thread).data?.id;
+    if (!threadId) return;
+    const refresh = (): void => this.inOrder(threadId, () => this.threads.refresh(threadId));
+    const [item, status] = [itemSchema.safeParse(params.item).data, statusSchema.safeParse(params.status).data];
+    if (id !== undefined) {
+      const key = `${text.parse(params.turnId)}:${id}`;
+      this.pending.set(key, { id, threadId });
+      this.inOrder(threadId, () => this.open(key, method, params));
+    } else if (method === 'serverRequest/resolved') {
+      for (const [key, { id: requestId }] of this.pending)
+        if (requestId === params.requestId) this.resolve(threadId, key);
+    } else if (method === 'thread/closed' || status?.type === 'notLoaded') {
+      this.threads.statuses.delete(threadId);
+      this.inOrder(
+        threadId,
+        async () => this.threads.sessionOf(threadId) && this.threads.signal(threadId, { type: 'session-ended' }),
+      );
+    } else if (method === 'thread/status/changed' && status) {
+      const before = this.threads.statuses.get(threadId);
+      this.threads.statuses.set(threadId, { ...status, since: Date.now() });
+      if (status.type !== before?.type) refresh();
+    } else if (method === 'thread/name/updated' && this.threads.sessionOf(threadId))
+      this.threads.signal(threadId, { type: 'noticed' }, { title: text.parse(params.threadName) });
+    else if (item?.changes && method === 'item/started') this.patches.set(item.id, item);
+    else if (item?.changes) this.patches.delete(item.id);
+    else if (
+      /^(thread\/started|turn\/completed)$/.test(method) ||
+      (method === 'item/completed' && (item?.type === 'userMessage' || item?.delivery === 'async'))
+    )
+      refresh();
+  }
+
+  async answer(ask: AskRecord, session: SessionRecord, answer: Answer): Promise<Outcome> {
+    if (ask.nonBlocking && answer.type === 'choose')
+      return this.say(session, asyncAnswer(ask.key, ask.content, answer.choices));
+    const isOpen = (): boolean =>
+      this.context.find(session.key)?.asks.some(({ id, overtaken }) => id === ask.id && !overtaken) === true;
+    await waitFor(() => this.pending.get(ask.key)?.request ?? !isOpen(), CONFIRM);
+    if (!this.daemon.isOpen)
+      return { outcome: 'not-answerable', message: 'Codex’s daemon cannot be reached. Answer it in the terminal.' };
+    // The daemon does not say whose answer it took. After a round trip, any from the desk has been heard of.
+    await this.daemon.call('thread/loaded/list', {});
+    const { id, request } = this.pending.get(ask.key) ?? {};
+    if (id === undefined || !request) return AT_THE_DESK;
+    const reason = (answer.type === 'deny' && answer.message?.trim()) || undefined;
+    // A subagent takes no message from a person, and so no reason.
+    this.daemon.respond(id, request.resultFor(session.inside && answer.type === 'deny' ? { type: 'deny' } : answer));
+    if (!(await waitFor(() => !this.pending.has(ask.key), CONFIRM, 5)) || !this.daemon.isOpen) return NOT_CONFIRMED;
+    if (!reason) return DELIVERED;
+    if (session.inside) return WITHOUT_REASON;
+    await waitFor(() => this.threads.statuses.get(session.key)?.type !== 'active', REPLAY);
+    return this.say(session, reason).catch(() => WITHOUT_REASON);
+  }
+
+  async reply(session: SessionRecord, message: string): Promise<Outcome> {
+    return this.context.find(session.key)?.asks.some(stopsTheAgent) ? DIALOG_OPEN : this.say(session, message);
+  }
+
+  callerOf(meta: Record<string, unknown>): string | undefined {
+    return text.parse(meta.threadId);
+  }
+
+  close(session: SessionRecord): Promise<Outcome> {
+    return endProcess(terminalProcessOf(session) ?? session.process);
+  }
+
+  release(): void {
+    // Nothing waits on an ask: the terminal's dialog is in charge throughout.
+  }
+
+  isStillWaiting(ask: AskRecord): boolean {
+    return this.pending.has(ask.key);
+  }
+
+  tick(): void {
+    this.daemon.connectIfUsed();
+    for (const tracked of this.context.live()) this.check(tracked);
+  }
+
+  stop(): void {
+    this.daemon.close();
+  }
+
+  private async say({ key: threadId }: SessionRecord, message: string): Promise<Outcome> {
+    if (!(await waitFor(() => this.daemon.isOpen, CONFIRM)))
+      return { outcome: 'not-answerable', message: 'Codex’s daemon cannot be reached.' };
+    await this.daemon.call('turn/start', { threadId, input: [{ type: 'text', text: message }] });
+    return DELIVERED;
+  }
+
+  private async open(key: string, method: string, params: Record<string, unknown>): Promise<void> {
+    const entry = this.pending.get(key);
+    if (!entry) return;
+    const { threadId } = entry;
+    const itemId = text.parse(params.itemId) ?? '';
+    const item = method.includes('fileChange')
+      ? (this.patches.get(itemId) ?? (await this.threads.latestTurn(threadId))?.items.find(({ id }) => id === itemId))
+      : undefined;
+    entry.request = readRequest(method, params, item);
+    const session = this.threads.sessionOf(threadId);
+    if (!entry.request) this.pending.delete(key);
+    else if (session && this.pending.has(key)) this.ask(session, key, entry.request);
+  }
+
+  private ask(session: SessionRecord, key: string, { content, offers }: Request): void {
+    const more = { folder: content.folder ?? session.folder, subagent: session.inside && session.title };
+    const way = offers.length > 0 ? { via: 'hold' as const, offers } : NO_WAY;
+    this.threads.signal(session.key, { type: 'prompt-opened', prompt: { key, way, content: { ...content, ...more } } });
+  }
+
+  private resolve(threadId: string, key: string): void {
+    this.pending.delete(key);
+    if (this.threads.sessionOf(threadId))
+      this.threads.signal(threadId, { type: 'prompt-closed', key, reason: 'answered-in-terminal' });
+  }
+
+  /** Makes up for what happened while there was no connection, and for what the daemon never says. */
+  private check({ session, asks }: Tracked): void {
+    const { key } = session;
+    const status = this.threads.statuses.get(key);
+    const terminal = terminalProcessOf(session);
+    if (!status) {
+      if (Date.now() - this.changedAt > RESTART) this.threads.signal(key, { type: 'process-vanished' });
+      return;
+    }
+    if (status.type !== 'active' && terminal && !isRunning(terminal)) {
+      this.threads.signal(key, { type: 'session-ended' });
+      return;
+    }
+    const prompts = asks.filter(stopsTheAgent);
+    const isWaiting = status.activeFlags?.some((flag) => flag.startsWith('waiting')) === true;
+    const isSettled = Date.now() - Math.max(status.since, this.threads.subscribedAt.get(key) ?? 0) > REPLAY;
+    for (const ask of isSettled ? prompts : []) {
+      const isOver =
+        ask.key === UNKNOWN_REQUEST
+          ? !isWaiting || prompts.length > 1
+          : !this.pending.has(ask.key) && (!isWaiting || this.threads.subscribedAt.has(key));
+      if (isOver) this.resolve(key, ask.key);
+    }
+    if (isSettled && isWaiting && prompts.length === 0) this.ask(session, UNKNOWN_REQUEST, UNREADABLE);
+    if (isSettled && (status.type === 'active' ? !this.threads.subscribedAt.has(key) : session.turn === 'running'))
+      this.inOrder(key, () => this.threads.refresh(key));
+    if (session.background.length === 0 || session.turn === 'running') return;
+    this.inOrder(key, async () => {
+      const background = await this.threads.backgroundOf(key);
+      if (background.length !== session.background.length)
+        this.threads.signal(key, { type: 'background-changed', background });
+    });
+  }
+
+  private inOrder(threadId: string, work: () => Promise<unknown>): void {
+    const done = (this.queues.get(threadId) ?? Promise.resolve())
+      .then(() => this.daemon.isOpen && work())
+      .catch((error: unknown) => this.context.warn(`could not follow a thread: ${messageOf(error)}`))
+      .then(() => {
+        if (this.queues.get(threadId) === done) this.queues.delete(threadId);
+      });
+    this.queues.set(threadId, done);
+  }
+}

@@ -1,0 +1,27 @@
+import { join } from 'node:path';
+import type { Agent } from '../../core/agent.ts';
+import { withStandIns } from '../stand-ins.ts';
+import { mcpInToml, versionOf } from '../wiring-parts.ts';
+import { CodexAdapter } from './adapter.ts';
+import { codexHome } from './daemon.ts';
+import { codexUsage } from './rollout.ts';
+import { CODEX_SCREEN, usesDaemon } from './terminals.ts';
+
+export const codex: Agent = {
+  name: 'codex',
+  label: 'Codex',
+  variables: ['CODEX_THREAD_ID', 'CODEX_SANDBOX'],
+  configPaths: ['/.codex/', '/AGENTS.md/'],
+  usage: codexUsage,
+  // No hooks: they would bring a trust prompt, and the daemon tells more.
+  async wiring(installed) {
+    const version = await versionOf('codex');
+    return version
+      ? {
+          version,
+          edits: [mcpInToml(join(codexHome(), 'config.toml'), installed, { default_tools_approval_mode: 'approve' })],
+        }
+      : undefined;
+  },
+  start: (context) => withStandIns(CODEX_SCREEN, context, (own) => new CodexAdapter(own), usesDaemon),
+};

@@ -1,0 +1,42 @@
+import * as z from 'zod/mini';
+import { maybe, text } from '../lenient.ts';
+
+export const statusSchema = z.object({ type: z.string(), activeFlags: maybe(z.array(z.string())) });
+export type Status = z.infer<typeof statusSchema>;
+
+export const threadSchema = z.object({
+  id: z.string(),
+  cwd: text,
+  path: text,
+  name: text,
+  ephemeral: maybe(z.boolean()),
+  parentThreadId: text,
+  agentNickname: text,
+  agentRole: text,
+  status: statusSchema,
+});
+export type Thread = z.infer<typeof threadSchema>;
+
+export const itemSchema = z.object({
+  id: z.string(),
+  type: z.string(),
+  text,
+  delivery: text,
+  content: maybe(z.array(z.object({ text }))),
+  questions: maybe(z.array(z.object({ title: z.string(), options: maybe(z.array(z.string())) }))),
+  changes: maybe(
+    z.array(z.object({ path: z.string(), diff: z.string(), kind: z.object({ type: z.string(), move_path: text }) })),
+  ),
+});
+export type Item = z.infer<typeof itemSchema>;
+
+export const turnSchema = z.object({
+  id: z.string(),
+  status: z.string(),
+  items: z.array(z.catch(itemSchema, { id: '', type: '' })),
+  error: maybe(z.object({ message: z.string(), codexErrorInfo: z.optional(z.unknown()) })),
+});
+export type Turn = z.infer<typeof turnSchema>;
+
+export const listOf = <Schema extends z.ZodMiniType>(schema: Schema, reply: unknown): z.infer<Schema>[] =>
+  z.object({ data: z.array(schema) }).parse(reply).data;

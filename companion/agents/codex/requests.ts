@@ -1,0 +1,208 @@
+import { parse } from 'unbash';
+import * as z from 'zod/mini';
+import type { Answer, AnswerType } from '../../../shared/answer.ts';
+import type { AskContent } from '../../../shared/model.ts';
+import { commandContent, dialogContent, editContent, questionContent, toolContent } from '../contents.ts';
+import { diffOf } from '../diff.ts';
+import { fields, maybe, text } from '../lenient.ts';
+import { formContent } from '../mcp-form.ts';
+import type { Item } from './protocol.ts';
+
+/** One of the daemon's requests in agent-neutral terms. With no `offers` it cannot be answered from here. */
+export interface Request {
+  content: AskContent;
+  offers: AnswerType[];
+  resultFor(answer: Answer): object;
+}
+
+const paramsSchema = z.object({
+  command: text,
+  cwd: text,
+  reason: text,
+  grantRoot: text,
+  networkApprovalContext: maybe(z.object({ host: z.string() })),
+  additionalPermissions: fields,
+  permissions: fields,
+  availableDecisions: maybe(z.array(z.unknown())),
+  questions: maybe(
+    z.array(
+      z.object({
+        id: z.string(),
+        question: z.string(),
+        header: text,
+        isOther: maybe(z.boolean()),
+        options: maybe(z.array(z.object({ label: z.string(), description: text }))),
+      }),
+    ),
+  ),
+  serverName: text,
+  message: text,
+  url: text,
+  requestedSchema: z.optional(z.unknown()),
+  _meta: fields,
+});
+type Params = z.infer<typeof paramsSchema>;
+
+const amendmentSchema = z.object({
+  acceptWithExecpolicyAmendment: z.object({ execpolicy_amendment: z.array(z.string()) }),
+});
+
+export const UNREADABLE: Request = {
+  content: dialogContent('Codex is waiting for an answer.'),
+  offers: [],
+  resultFor: () => ({}),
+};
+
+const READERS: Record<string, (params: Params, item?: Item) => Request | undefined> = {
+  'item/commandExecution/requestApproval': commandRequest,
+  'item/fileChange/requestApproval': patchRequest,
+  'item/tool/requestUserInput': questionRequest,
+  'mcpServer/elicitation/request': mcpRequest,
+  'item/permissions/requestApproval': ({ permissions, reason }) =>
+    permissions && {
+      content: { ...toolContent('More permissions, for this turn', permissions), description: reason },
+      offers: ['approve', 'deny'],
+      resultFor: ({ type }) => ({ permissions: type === 'approve' ? permissions : {}, scope: 'turn' }),
+    },
+};
+
+/** Nothing for a request that is not for a person. */
+export function readRequest(method: string, params: unknown, item?: Item): Request | undefined {
+  return Object.hasOwn(READERS, method)
+    ? (READERS[method]?.(paramsSchema.parse(params), item) ?? UNREADABLE)
+    : undefined;
+}
+
+/** Only a cancelled turn can be followed by a reason; a declined call lets the turn go on. */
+function decisionFor(answer: Answer): { decision: string } {
+  return {
+    decision:
+      answer.type === 'approve' ? 'accept' : answer.type === 'deny' && answer.message?.trim() ? 'cancel' : 'decline',
+  };
+}
+
+/** Codex wraps each command in a call to the system's shell. */
+function unwrapped(command: string): string {
+  const [statement, ...more] = parse(command).commands;
+  const call = statement?.command;
+  const [flag, script, ...rest] = call?.type === 'Command' ? call.args : [];
+  const isPlain =
+    /^(\/usr)?\/bin\/(ba|z)?sh -l?c ['"]?/.test(command) &&
+    flag &&
+    more.length + rest.length === 0 &&
+    script?.end === command.length;
+  return isPlain && script.type === 'Word' ? script.value : command;
+}
+
+function commandRequest({
+  command,
+  cwd,
+  reason,
+  networkApprovalContext: network,
+  additionalPermissions: more,
+  availableDecisions = [],
+}: Params): Request | undefined {
+  if (command === undefined && !network) return undefined;
+  const [rule] = availableDecisions.flatMap((decision) => amendmentSchema.safeParse(decision).data ?? []);
+  const notes = [network && `Reaches ${network.host}`, more && `Is also granted ${JSON.stringify(more)}`].filter(
+    (note) => note !== undefined,
+  );
+  const grants = rule && [
+    `Commands that start with: ${rule.acceptWithExecpolicyAmendment.execpolicy_amendment.join(' ')}, in every project`,
+  ];
+  return {
+    content: commandContent(unwrapped(command ?? ''), { folder: cwd, description: reason, notes, grants }),
+    offers: rule ? ['approve', 'always', 'deny'] : ['approve', 'deny'],
+    resultFor: (answer) => (answer.type === 'always' ? { decision: rule } : decisionFor(answer)),
+  };
+}
+
+function patchRequest({ reason, grantRoot }: Params, item?: Item): Request | undefined {
+  const changes = item?.changes ?? [];
+  const [first] = changes;
+  if (!first) return undefined;
+  const diffs = changes.map(({ kind, diff }) =>
+    kind.type === 'add' ? diffOf('', diff) : kind.type === 'delete' ? diffOf(diff, '') : diff.trimEnd(),
+  );
+  const notes = [
+    ...changes.flatMap(({ path, kind }) =>
+      kind.move_path ? `Moves ${path} to ${kind.move_path}` : kind.type === 'delete' ? `Deletes ${path}` : [],
+    ),
+    ...(changes.length > 1 ? [`Changes ${changes.length} files`] : []),
+    ...(grantRoot ? [`Also allows writes under ${grantRoot}`] : []),
+  ];
+  const detail =
+    changes.length > 1
+      ? diffs.map((diff, index) => `@@ ${changes[index]?.path}\n${diff}`).join('\n')
+      : (diffs[0] ?? '');
+  return {
+    content: { ...editContent(first.path, detail), description: reason, notes },
+    offers: ['approve', 'deny'],
+    resultFor: decisionFor,
+  };
+}
+
+function questionRequest({ questions }: Params): Request | undefined {
+  if (!questions?.length) return undefined;
+  return {
+    content: questionContent(
+      questions.map(({ question, header, options = [], isOther }) => ({
+        text: question,
+        header,
+        options,
+        multiple: false,
+        freeText: isOther === true || options.length === 0,
+      })),
+    ),
+    offers: ['choose'],
+    resultFor: (answer) => ({
+      answers: Object.fromEntries(
+        questions.map(({ id }, index) => [id, { answers: answer.type === 'choose' ? answer.choices[index] : [] }]),
+      ),
+    }),
+  };
+}
+
+function mcpRequest({
+  serverName: server = 'An MCP server',
+  message,
+  url,
+  requestedSchema: schema,
+  _meta: meta,
+}: Params): Request | undefined {
+  if (message === undefined) return undefined;
+  const resultFor = (answer: Answer): object =>
+    answer.type === 'deny'
+      ? { action: 'decline', content: null }
+      : { action: 'accept', content: answer.type === 'accept' ? answer.values : {} };
+  if (meta?.codex_approval_kind === 'mcp_tool_call')
+    return {
+      content: toolContent(`${server}: ${text.parse(meta.tool_name) ?? message}`, meta.tool_params),
+      offers: ['approve', 'deny'],
+      resultFor,
+    };
+  const content = formContent({ server, message, url, schema });
+  return { content, offers: content.fields || content.link ? ['accept', 'deny'] : [], resultFor };
+}
+
+/** A question that Codex asks while it works on. */
+export function asyncQuestion({ questions = [] }: Item): AskContent {
+  return questionContent(
+    questions.map(({ title, options = [] }) => ({
+      text: title,
+      options: options.map((label) => ({ label })),
+      multiple: false,
+      freeText: true,
+    })),
+  );
+}
+
+/** Its answer is a message, in the form that Codex's own terminal sends. */
+export function asyncAnswer(itemId: string, { questions = [] }: AskContent, choices: string[][]): string {
+  const answers = questions.map(({ text: question }, index) => ({
+    answer: choices[index]?.join(', '),
+    question,
+    questionItemId: JSON.stringify(['request_user_input_async', itemId, index]),
+  }));
+  return `<send_user_message_question_reply>\n${JSON.stringify(answers)}\n</send_user_message_question_reply>`;
+}

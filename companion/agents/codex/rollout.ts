@@ -1,0 +1,37 @@
+import * as z from 'zod/mini';
+import type { UsageSource } from '../../core/usage.ts';
+import { attempt, readLastLines } from '../../host/files.ts';
+import { maybe } from '../lenient.ts';
+
+const windowSchema = maybe(z.object({ used_percent: z.number(), resets_at: z.number() }));
+const limitsSchema = z.object({ primary: windowSchema, secondary: windowSchema });
+
+/** When the last of the windows that are used up resets. The daemon tells only those who were subscribed at the time. */
+export function resetTimeIn(rollout = ''): number | undefined {
+  const line = attempt(() => readLastLines(rollout, 64 * 1024))?.findLast((entry) => entry.includes('"rate_limits":{'));
+  const limits = attempt(() => limitsSchema.parse(JSON.parse(line ?? '').payload.rate_limits));
+  const times = [limits?.primary, limits?.secondary].flatMap((window) =>
+    window && window.used_percent >= 100 ? window.resets_at * 1000 : [],
+  );
+  return times.length > 0 ? Math.max(...times) : undefined;
+}
+
+const count = z.catch(z.number(), 0);
+const usageSchema = z.object({
+  timestamp: z.string(),
+  payload: z.object({
+    response_id: z.string(),
+    usage: z.object({ input_tokens: count, cached_input_tokens: count, output_tokens: count }),
+  }),
+});
+
+export const codexUsage: UsageSource = {
+  file: ({ memo }) => memo?.rollout,
+  mark: '"token_usage_record"',
+  read(line) {
+    const { timestamp = '', payload } = usageSchema.safeParse(line).data ?? {};
+    if (!payload) return undefined;
+    const { input_tokens, cached_input_tokens: cached, output_tokens: output } = payload.usage;
+    return { id: payload.response_id, at: Date.parse(timestamp), input: input_tokens - cached, output, cached };
+  },
+};

@@ -1,0 +1,140 @@
+import * as z from 'zod/mini';
+import type { AgentContext } from '../../core/agent.ts';
+import type { SessionRecord } from '../../core/records.ts';
+import type { BackgroundTask, SessionEvent, SessionFacts } from '../../core/signals.ts';
+import { waitFor } from '../../host/wait.ts';
+import { resumeCommand } from '../resume-command.ts';
+import type { Daemon } from './daemon.ts';
+import { type Item, listOf, type Status, type Thread, type Turn, threadSchema, turnSchema } from './protocol.ts';
+import { asyncQuestion } from './requests.ts';
+import { resetTimeIn } from './rollout.ts';
+import { terminalFor } from './terminals.ts';
+
+/**
+ * Keeps sessions true to the daemon's threads. A quick turn is over before a subscription to it begins,
+ * so turns are read from the thread, and notifications only say when to read.
+ */
+export class Threads {
+  /** Since when each has been subscribed to. That keeps a thread loaded, so it lasts only while the thread is active. */
+  readonly subscribedAt = new Map<string, number>();
+  readonly statuses = new Map<string, Status & { since: number }>();
+
+  constructor(
+    private readonly daemon: Daemon,
+    private readonly context: AgentContext,
+  ) {}
+
+  forgetConnection(): void {
+    this.subscribedAt.clear();
+    this.statuses.clear();
+  }
+
+  /** `isNews`: a turn that is found to have ended did so just now. */
+  async refresh(threadId: string, isNews = true): Promise<void> {
+    const { thread } = z.object({ thread: threadSchema }).parse(await this.daemon.call('thread/read', { threadId }));
+    const active = thread.status.type === 'active';
+    const known = this.sessionOf(threadId);
+    if (thread.ephemeral || thread.status.type === 'notLoaded' || (thread.parentThreadId && !active && !known)) return;
+    if (!this.statuses.has(threadId)) this.statuses.set(threadId, { ...thread.status, since: Date.now() });
+    if (!known) await this.meet(thread);
+    if (active) await this.subscribe(threadId);
+    const turn = await this.latestTurn(threadId);
+    if (turn) await this.follow(thread, turn, isNews || known !== undefined);
+    if (!active && this.subscribedAt.delete(threadId)) await this.daemon.call('thread/unsubscribe', { threadId });
+  }
+
+  async latestTurn(threadId: string): Promise<Turn | undefined> {
+    // A thread has no turns to list before its first.
+    const reply = await this.daemon
+      .call('thread/turns/list', { threadId, limit: 1, sortDirection: 'desc', itemsView: 'full' })
+      .catch(() => undefined);
+    return reply ? listOf(turnSchema, reply)[0] : undefined;
+  }
+
+  async backgroundOf(threadId: string): Promise<BackgroundTask[]> {
+    const reply = await this.daemon.call('thread/backgroundTerminals/list', { threadId }).catch(() => ({ data: [] }));
+    return listOf(z.unknown(), reply).map(() => ({ type: 'shell' }));
+  }
+
+  sessionOf(threadId: string): SessionRecord | undefined {
+    const session = this.context.find(threadId)?.session;
+    return session?.endedAt === undefined ? session : undefined;
+  }
+
+  signal(session: string, event: SessionEvent, facts?: SessionFacts): void {
+    this.context.signal({ session, event, facts });
+  }
+
+  private async meet({
+    id,
+    cwd: folder,
+    path = '',
+    name,
+    parentThreadId: inside,
+    agentNickname,
+    agentRole,
+  }: Thread): Promise<void> {
+    const others = this.context.live().map(({ session }) => session);
+    const own: SessionFacts = inside
+      ? { inside, title: agentNickname ?? agentRole ?? 'subagent' }
+      : {
+          ...(await terminalFor(folder, others)),
+          title: name,
+          replyAs: 'typed',
+          resumeCommand: resumeCommand(folder, 'codex resume', id),
+        };
+    this.signal(id, { type: 'session-started' }, { ...own, folder, memo: { ...own.memo, rollout: path } });
+  }
+
+  private async subscribe(threadId: string): Promise<void> {
+    if (this.subscribedAt.has(threadId)) return;
+    // It fails until the first turn has been written down.
+    const resume = (): Promise<unknown> =>
+      this.daemon.call('thread/resume', { threadId, excludeTurns: true }).catch(() => undefined);
+    if (await waitFor(resume, 3000, 100)) this.subscribedAt.set(threadId, Date.now());
+  }
+
+  private async follow({ id, path, parentThreadId }: Thread, turn: Turn, isNews: boolean): Promise<void> {
+    const memo = this.sessionOf(id)?.memo;
+    if (memo?.turn !== turn.id)
+      this.signal(id, { type: 'turn-started', byPerson: false }, { memo: { turn: turn.id, heard: '' } });
+    const heard = memo?.turn === turn.id ? (memo.heard ?? '') : '';
+    const notable = turn.items.filter(
+      (item) => item.type === 'userMessage' || (item.delivery === 'async' && item.questions?.length),
+    );
+    for (const item of notable.slice(Number(heard)))
+      this.signal(id, eventFor(item), { memo: { heard: String(notable.indexOf(item) + 1) } });
+    if (turn.status === 'inProgress' || this.sessionOf(id)?.turn !== 'running') return;
+
+    if (turn.error) {
+      const limit = turn.error.codexErrorInfo === 'usageLimitExceeded';
+      const resetsAt = limit ? await waitFor(() => resetTimeIn(path), 1000, 100) : undefined;
+      this.signal(id, { type: 'turn-failed', message: turn.error.message, limit, resetsAt });
+    } else if (parentThreadId) this.signal(id, { type: 'session-ended' });
+    else {
+      const said = turn.items.findLast((item) => item.type === 'agentMessage' && item.delivery !== 'async')?.text;
+      const message = turn.status === 'interrupted' ? 'Interrupted. What should it do instead?' : said;
+      this.signal(id, { type: 'turn-ended', message, background: await this.backgroundOf(id), seen: !isNews });
+    }
+  }
+}
+
+function eventFor(item: Item): SessionEvent {
+  if (item.type === 'userMessage') {
+    const prompt = item.content?.map((part) => part.text ?? '').join('\n');
+    return {
+      type: 'turn-started',
+      byPerson: true,
+      prompt: prompt?.startsWith('<send_user_message') ? undefined : prompt,
+    };
+  }
+  return {
+    type: 'prompt-opened',
+    prompt: {
+      key: item.id,
+      content: asyncQuestion(item),
+      way: { via: 'hold', offers: ['choose', 'dismiss'] },
+      nonBlocking: true,
+    },
+  };
+}

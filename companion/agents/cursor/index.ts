@@ -1,0 +1,36 @@
+import { join } from 'node:path';
+import { hookedAgent } from '../hook-adapter.ts';
+import { ENDED, FAILED, PROMPTED } from '../hook-table.ts';
+import { configFolder, hookCommand, mcpInJson } from '../wiring-parts.ts';
+
+const inConfig = (path: string): string => join(configFolder('CURSOR_CONFIG_DIR', '.cursor'), path);
+
+export const cursor = hookedAgent({
+  name: 'cursor',
+  label: 'Cursor',
+  command: 'cursor-agent',
+  resume: 'cursor-agent --resume',
+  variables: ['CURSOR_AGENT'],
+  configPaths: ['/.cursor/'],
+  screen: { program: /(^|\/)cursor-agent(\/|$)/ },
+  events: {
+    beforeSubmitPrompt: PROMPTED,
+    afterAgentResponse: ({ text }) => ({ type: 'said', message: text }),
+    stop: (payload) =>
+      payload.status === 'error' ? FAILED(payload) : { type: 'turn-ended', seen: payload.status === 'aborted' },
+    sessionEnd: ENDED,
+  },
+  edits: (installed, events) => [
+    {
+      path: inConfig('hooks.json'),
+      purpose: 'add hooks beside your own',
+      format: 'json',
+      requires: { version: 1 },
+      entries: events.map((event) => ({
+        at: ['hooks', event],
+        item: { command: hookCommand(installed, 'cursor', event) },
+      })),
+    },
+    mcpInJson(inConfig('mcp.json'), installed),
+  ],
+});

@@ -1,0 +1,95 @@
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { parseArgs } from 'node:util';
+import type { Adapter, Agent, AgentContext, HookCall } from '../../core/agent.ts';
+import { NO_WAY, type SessionEvent } from '../../core/signals.ts';
+import { writeAtomically } from '../../host/files.ts';
+import { folderOf } from '../../host/process-tree.ts';
+import { identify } from '../../host/processes.ts';
+import { shellQuote } from '../../host/run.ts';
+import { findTerminal } from '../../host/terminal.ts';
+import { dialogContent } from '../contents.ts';
+import { IN_THE_TERMINAL } from '../outcomes.ts';
+import { versionOf } from '../wiring-parts.ts';
+
+const text = { type: 'string' } as const;
+const REPORT_FLAGS = { source: text, agent: text, state: text, message: text, seq: text };
+
+/** Its terminal app runs `PROGRAM pane report-agent ID --state STATE …`. The id is the pid of `needsyou run`. */
+function startAdapter(context: AgentContext): Adapter {
+  async function onHook({ body = '' }: HookCall): Promise<undefined> {
+    const { values, positionals } = parseArgs({
+      args: body.split('\0'),
+      options: REPORT_FLAGS,
+      allowPositionals: true,
+      strict: false,
+    });
+    const [, action, id] = positionals;
+    const process = identify(Number(id));
+    if (!process) {
+      context.warn('ignored a report that names no running process');
+      return;
+    }
+    const key = `${process.pid}:${process.stamp}`;
+    const facts = context.find(key)
+      ? {}
+      : { ...(await findTerminal(process.pid)), process, folder: folderOf(process.pid) };
+    const { session, asks = [] } = context.find(key) ?? {};
+    // Each report is a process of its own, so one can overtake another.
+    if (Number(values.seq) <= Number(session?.memo?.seq)) return;
+    const signal = (event: SessionEvent): void =>
+      context.signal({ session: key, event, facts: { ...facts, memo: { seq: String(values.seq) } } });
+    const message = typeof values.message === 'string' ? values.message : undefined;
+    const blocked = asks.some((ask) => ask.onScreen);
+    if (blocked && values.state !== 'blocked')
+      signal({ type: 'prompt-closed', key: 'blocked', reason: 'answered-in-terminal' });
+    if (action === 'release-agent') signal({ type: 'session-ended' });
+    else if (values.state === 'blocked')
+      signal({
+        type: 'prompt-opened',
+        prompt: {
+          key: 'blocked',
+          content: dialogContent(message ?? 'It is waiting for an answer.'),
+          way: NO_WAY,
+          onScreen: true,
+        },
+      });
+    else if (values.state === 'working') signal({ type: 'turn-started', byPerson: true });
+    else
+      signal(
+        values.state === 'idle' && session?.turn === 'running' ? { type: 'turn-ended', message } : { type: 'noticed' },
+      );
+  }
+  const inTerminal = async (): Promise<typeof IN_THE_TERMINAL> => IN_THE_TERMINAL;
+  return {
+    onHook,
+    answer: inTerminal,
+    reply: inTerminal,
+    isStillWaiting: () => true,
+    release: () => undefined,
+    stop: () => undefined,
+  };
+}
+
+export const deepseek: Agent = {
+  name: 'deepseek',
+  label: 'DeepSeek',
+  variables: [],
+  configPaths: ['/.dsh/'],
+  advice: 'Start it with: needsyou run -- dsh',
+  async wiring() {
+    const version = await versionOf('dsh');
+    return version ? { version, edits: [] } : undefined;
+  },
+  environmentFor(program, { folder, hookScript }) {
+    if (!/^(dsh|deepseek)/.test(basename(program)) || !existsSync(hookScript)) return undefined;
+    const reporter = join(folder, 'deepseek-report');
+    writeAtomically(
+      reporter,
+      `#!/bin/sh\nprintf '%s\\0' "$@" | ${shellQuote(hookScript)} deepseek report\nexit 0\n`,
+      0o700,
+    );
+    return { HERDR_ENV: '1', HERDR_BIN_PATH: reporter, HERDR_PANE_ID: String(process.pid) };
+  },
+  start: startAdapter,
+};

@@ -1,0 +1,68 @@
+import { join } from 'node:path';
+import { commandContent, editContent } from '../contents.ts';
+import { hookedAgent } from '../hook-adapter.ts';
+import { CALL_DONE, ENDED, type HookTable, type Payload, PROMPTED, STARTED, type Told } from '../hook-table.ts';
+import { configFolder, groupedHook, hookCommand, mcpEntry, settingIn } from '../wiring-parts.ts';
+
+const settings = (): string => join(configFolder('GEMINI_CLI_HOME', ''), '.gemini', 'settings.json');
+
+function confirmation({ details: { command, filePath, fileDiff } = {}, message }: Payload): Told {
+  if (typeof command === 'string') return { type: 'call', content: commandContent(command), asked: true };
+  if (typeof filePath === 'string' && typeof fileDiff === 'string')
+    return { type: 'call', content: editContent(filePath, fileDiff), asked: true };
+  return { type: 'dialog', message };
+}
+
+export const GEMINI: HookTable = {
+  name: 'gemini',
+  label: 'Gemini',
+  command: 'gemini',
+  resume: 'gemini --resume',
+  variables: ['GEMINI_CLI'],
+  configPaths: ['/.gemini/', '/GEMINI.md/'],
+  screen: {
+    program: /(^|\/)gemini(\.js)?$/,
+    trust: /Do you trust the files in this folder\?.*Don't trust$/,
+    working: /\(esc to\s+cancel/,
+    idle: /^ [>!*] .*\S/m,
+    emptyInput: /^ > +Type your message/m,
+    failure: /✕ (\[API Error:[^>]*?\])\s+ℹ This request failed(?:(?!\n > \S)[\s\S])*$/,
+    dialog: {
+      approve: /^Allow once$/,
+      deny: /^No, suggest changes/,
+      command: /^│ ╭─+╮ │\n((?:│ │.*\n)+)│ ╰─+╯ │\n│ Allow execution(?:(?!╰)[\s\S])*$(?![\s\S])/m,
+      edit: /Apply this change\?$/,
+    },
+  },
+  events: {
+    SessionStart: STARTED,
+    BeforeAgent: PROMPTED,
+    Notification: confirmation,
+    AfterTool: CALL_DONE,
+    AfterAgent: ({ prompt_response: said }) => ({
+      type: 'turn-ended',
+      message: said === '[no response text]' ? undefined : said,
+    }),
+    SessionEnd: ENDED,
+  },
+  edits: (installed, events) => [
+    {
+      path: settings(),
+      purpose: 'add hooks beside your own, and the needsyou tools',
+      format: 'json',
+      allows: { comments: true },
+      entries: [
+        ...events.map((event) =>
+          groupedHook(event, { name: 'needsyou', command: hookCommand(installed, 'gemini', event), timeout: 5000 }),
+        ),
+        mcpEntry(installed, { trust: true }),
+      ],
+    },
+  ],
+  obstacles: () =>
+    settingIn(settings(), 'hooksConfig', 'enabled') === false
+      ? [`"hooksConfig.enabled" in ${settings()} turns its hooks off. Remove it.`]
+      : [],
+};
+
+export const gemini = hookedAgent(GEMINI);

@@ -1,0 +1,60 @@
+import { join } from 'node:path';
+import { hookedAgent } from '../hook-adapter.ts';
+import {
+  CALL_DONE,
+  CALLED,
+  ENDED,
+  FAILED,
+  type HookTable,
+  NOTIFIED,
+  PROMPTED,
+  STARTED,
+  STOPPED,
+} from '../hook-table.ts';
+import { configFolder, hookCommand, mcpInToml, ownJson } from '../wiring-parts.ts';
+
+const inConfig = (path: string): string => join(configFolder('GROK_HOME', '.grok'), path);
+
+export const GROK: HookTable = {
+  name: 'grok',
+  label: 'Grok',
+  command: 'grok',
+  resume: 'grok --resume',
+  variables: ['GROK_AGENT'],
+  configPaths: ['/.grok/'],
+  screen: {
+    program: /(^|\/)grok(-[\d.]+)?$/,
+    working: /\[stop\]/,
+    idle: /^ ❯/m,
+    emptyInput: /^ ❯$|accept suggestion/m,
+    dialog: {
+      // Its first option, "Yes, and don't ask again", approves everything from then on.
+      approve: /^Yes, proceed$/,
+      deny: /^No, reject/,
+      command: /^ *┃\n((?: *┃ +[^←\s].*\n| *┃\n)+?)(?: *┃ +←.*\n)? *┃$(?![\s\S])/m,
+    },
+  },
+  events: {
+    SessionStart: STARTED,
+    UserPromptSubmit: PROMPTED,
+    PreToolUse: CALLED,
+    Notification: NOTIFIED,
+    PostToolUse: CALL_DONE,
+    Stop: (payload) => (payload.reason === 'shutdown' ? undefined : STOPPED(payload)),
+    StopCancelled: () => ({ type: 'turn-ended', message: 'It stopped. What should it do instead?' }),
+    StopFailure: FAILED,
+    SessionEnd: ENDED,
+  },
+  edits(installed, events) {
+    const hooks = events.map((event) => [
+      event,
+      [{ hooks: [{ type: 'command', command: hookCommand(installed, 'grok', event), timeout: 5 }] }],
+    ]);
+    return [
+      ownJson(inConfig('hooks/needsyou.json'), { hooks: Object.fromEntries(hooks) }),
+      mcpInToml(inConfig('config.toml'), installed),
+    ];
+  },
+};
+
+export const grok = hookedAgent(GROK);

@@ -1,0 +1,134 @@
+import { basename, resolve } from 'node:path';
+import * as z from 'zod/mini';
+import type { AskContent } from '../../shared/model.ts';
+import type { SessionEvent } from '../core/signals.ts';
+import type { FileEdit, Installed } from '../core/wiring.ts';
+import { commandContent, editContent, toolContent } from './contents.ts';
+import { diffInFile, diffOf } from './diff.ts';
+import { fields, maybe, text } from './lenient.ts';
+import { squash } from './menu.ts';
+import type { ScreenProfile, ShownDialog } from './screens.ts';
+
+/** An agent that reports through hooks which return at once, and is answered by keystroke or in its terminal. */
+export interface HookTable {
+  name: string;
+  label: string;
+  /** As typed to start it. */
+  command: string;
+  /** Followed by a session's id, this resumes it. */
+  resume?: string;
+  variables: string[];
+  configPaths: string[];
+  screen: ScreenProfile;
+  /** The events to wire, and what each tells. */
+  events: Record<string, (payload: Payload) => Told | undefined>;
+  edits(installed: Installed, events: string[]): FileEdit[];
+  obstacles?(): string[];
+}
+
+export type Told =
+  | SessionEvent
+  /** A call that may be asked about. With `asked`, its dialog is about to show. */
+  | { type: 'call'; content: AskContent; asked?: boolean }
+  | { type: 'call-done'; command?: string }
+  | { type: 'dialog'; message?: string }
+  /** What it said, ahead of the end of its turn. */
+  | { type: 'said'; message?: string };
+
+const list = maybe(z.array(z.unknown()));
+const payloadSchema = z.object({
+  session_id: text,
+  cwd: text,
+  workspace_roots: maybe(z.array(z.string())),
+  workspace_paths: maybe(z.array(z.string())),
+  conversation_id: text,
+  transcript_path: text,
+  prompt: text,
+  tool_name: text,
+  tool_input: fields,
+  tool_args: fields,
+  notification_type: text,
+  message: text,
+  details: fields,
+  text,
+  prompt_response: text,
+  last_assistant_message: text,
+  final_model_output: text,
+  background_tasks: list,
+  status: text,
+  reason: text,
+  termination_reason: text,
+  fully_idle: maybe(z.boolean()),
+  error: maybe(z.union([z.string(), z.object({ message: z.string() })])),
+});
+export type Payload = z.infer<typeof payloadSchema>;
+
+/** These agents name the same fields alike, some in snake case and some in camel case. */
+export function readPayload(json: unknown): Payload {
+  const snaked = Object.entries(Object(json)).map(([key, value]) => [
+    key.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`),
+    value,
+  ]);
+  return payloadSchema.parse(Object.fromEntries(snaked));
+}
+
+export const STARTED = (): Told => ({ type: 'session-started' });
+export const ENDED = (): Told => ({ type: 'session-ended' });
+// One with no text only carries a tool's result back to the model.
+export const PROMPTED = ({ prompt }: Payload): Told | undefined =>
+  prompt ? { type: 'turn-started', byPerson: true, prompt } : undefined;
+export const CALL_DONE = ({ tool_input, tool_args }: Payload): Told => ({
+  type: 'call-done',
+  command: text.parse((tool_input ?? tool_args)?.command),
+});
+export const CALLED = (payload: Payload): Told => ({ type: 'call', content: contentOfCall(payload) });
+export const NOTIFIED = ({ notification_type: type = '', message }: Payload): Told | undefined =>
+  /^(permission_prompt|elicitation_dialog)$/.test(type) ? { type: 'dialog', message } : undefined;
+
+export const STOPPED = ({ last_assistant_message: message, background_tasks = [] }: Payload): Told => ({
+  type: 'turn-ended',
+  message,
+  background: background_tasks.map(() => ({ type: 'task' })),
+});
+
+export const FAILED = ({ last_assistant_message, error }: Payload): Told => ({
+  type: 'turn-failed',
+  message: last_assistant_message ?? (typeof error === 'object' ? error.message : error) ?? 'It stopped on an error.',
+  limit: error === 'rate_limit',
+});
+
+function contentOfCall({ tool_name = 'A tool', tool_input: input = {}, cwd = '/' }: Payload): AskContent {
+  const field = (...names: string[]): string | undefined =>
+    names.map((name) => text.parse(input[name])).find((value) => value !== undefined);
+  const [command, file] = [field('command'), field('file_path', 'path')];
+  if (command !== undefined) return commandContent(command, { description: field('description') });
+  const path = file && resolve(cwd, file);
+  const [before, after] = [field('old_string', 'old_str'), field('new_string', 'new_str', 'content', 'file_text')];
+  if (!path || after === undefined) return toolContent(tool_name, input);
+  const inFile = before ? diffInFile(path, [{ before, after, everywhere: input.replace_all === true }]) : undefined;
+  return editContent(path, inFile ?? diffOf(before ?? '', after));
+}
+
+/** A clipped command is known by its last lines only if there are this many characters of them. */
+const MIN_TAIL = 200;
+
+/** Whether this dialog asks about this call. */
+export function asksAbout(
+  { dialog }: ScreenProfile,
+  shown: ShownDialog,
+  { format, detail, description = '', path = '' }: AskContent,
+): boolean {
+  const asksAboutEdit = dialog?.edit?.test(shown.text) === true;
+  if (format === 'diff') {
+    const lastChange =
+      detail
+        .match(/^[-+].*\S.*$/gm)
+        ?.at(-1)
+        ?.slice(1, 20) ?? '';
+    return asksAboutEdit && [basename(path), lastChange].every((mark) => squash(shown.text).includes(squash(mark)));
+  }
+  if (format !== 'command' || shown.command === undefined || asksAboutEdit) return false;
+  const [wanted, seen] = [squash(detail), squash(shown.command)];
+  const tail = /^\.\.\.(?:first)?\d+[^.]*hidden[^.]*\.\.\.(.+)$/.exec(seen)?.[1] ?? '';
+  return seen === wanted || seen === squash(description) + wanted || (tail.length >= MIN_TAIL && wanted.endsWith(tail));
+}

@@ -1,0 +1,54 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Agent } from '../../core/agent.ts';
+import type { FileEdit, Installed } from '../../core/wiring.ts';
+import { PluginAdapter } from '../plugin-adapter.ts';
+import type { ScreenProfile } from '../screens.ts';
+import { withStandIns } from '../stand-ins.ts';
+import { ADD_TOOLS, configFolder, ownPlugin, versionOf } from '../wiring-parts.ts';
+import { readRequest } from './requests.ts';
+
+export const OPENCODE_SCREEN: ScreenProfile = {
+  program: /(^|\/)\.?opencode2?(\.exe)?$/,
+  working: /[■⬝]{4}/,
+  idle: /^ +\S.* · .*\S$/m,
+};
+
+const inConfig = (path: string): string =>
+  join(process.env.OPENCODE_CONFIG_DIR || join(configFolder('XDG_CONFIG_HOME', '.config'), 'opencode'), path);
+
+async function pluginFor(version: string, installed: Installed): Promise<FileEdit> {
+  const isFirst = /^[01]\./.test(version);
+  const { default: code } = await (isFirst ? import('./plugin-1.ts?bundled') : import('./plugin-2.ts?bundled'));
+  return ownPlugin(inConfig(isFirst ? 'plugins/needsyou.js' : 'plugins/needsyou/tui.js'), code, installed, 'opencode');
+}
+
+export const opencode: Agent = {
+  name: 'opencode',
+  label: 'OpenCode',
+  variables: ['OPENCODE'],
+  configPaths: ['/.opencode/', '/.config/opencode/', '/opencode.json/', '/opencode.jsonc/'],
+  async wiring(installed) {
+    const versions = [...new Set(await Promise.all(['opencode', 'opencode2'].map(versionOf)))].filter(
+      (version) => version !== undefined,
+    );
+    if (versions.length === 0) return undefined;
+    const tools: FileEdit = {
+      path: ['opencode.jsonc'].map(inConfig).find(existsSync) ?? inConfig('opencode.json'),
+      purpose: ADD_TOOLS,
+      format: 'json',
+      allows: { comments: true, trailingCommas: true },
+      entries: [{ at: ['mcp', 'needsyou'], value: { type: 'local', command: [installed.launcher, 'mcp'] } }],
+    };
+    return {
+      version: versions.join(' and '),
+      edits: [...(await Promise.all(versions.map((version) => pluginFor(version, installed)))), tools],
+    };
+  },
+  start: (context) =>
+    withStandIns(
+      OPENCODE_SCREEN,
+      context,
+      (own) => new PluginAdapter({ resume: 'opencode --session', read: readRequest }, own),
+    ),
+};

@@ -1,0 +1,91 @@
+import { Companion, type Order } from '../plugin-link.ts';
+
+interface Client {
+  _client: { post(request: { url: string; body: object; headers: object }): Promise<{ error?: unknown }> };
+}
+
+/** The parts of its events that are read. Each event has only some of them. */
+interface Properties {
+  id: string;
+  sessionID: string;
+  requestID: string;
+  status: { type: string };
+  info: { id: string; title?: string; parentID?: string; role?: string; agent?: string; model?: object };
+  part: { type: string; text: string; messageID: string; synthetic?: boolean };
+  error?: { name: string; data?: { message?: string; statusCode?: number; responseHeaders?: Record<string, string> } };
+}
+
+type Hooks = {
+  event(given: { event: { type: string; properties: Properties } }): Promise<void>;
+  dispose(): Promise<void>;
+};
+
+export async function NeedsYou({ client, directory }: { client: Client; directory: string }): Promise<Hooks> {
+  /** By session: its last user message. Text sent without that message's agent would switch plan mode off. */
+  const lastAsked = new Map<string, Properties['info']>();
+  const said = new Map<string, string>();
+
+  async function post(url: string, body: object): Promise<void> {
+    const { error } = await client._client.post({ url, body, headers: { 'content-type': 'application/json' } });
+    if (error) throw new Error(JSON.stringify(error));
+  }
+
+  function obey(order: Order): Promise<void> {
+    if ('text' in order) {
+      const { agent, model } = lastAsked.get(order.session) ?? {};
+      return post(`/session/${order.session}/prompt_async`, {
+        agent,
+        model,
+        parts: [{ type: 'text', text: order.text }],
+      });
+    }
+    const { request, answer } = order;
+    if (answer.type === 'choose') return post(`/question/${request}/reply`, { answers: answer.choices });
+    if (request.startsWith('que')) return post(`/question/${request}/reject`, {});
+    const reply = answer.type === 'approve' ? 'once' : answer.type === 'always' ? 'always' : 'reject';
+    return post(`/permission/${request}/reply`, {
+      reply,
+      message: (answer.type === 'deny' && answer.message?.trim()) || undefined,
+    });
+  }
+
+  const companion = new Companion(obey);
+
+  function take(type: string, properties: Properties): void {
+    const { sessionID: id, info, part, error } = properties;
+    if (type === 'session.created' || type === 'session.updated') {
+      const title = /^(New|Child) session - /.test(info.title ?? '') ? undefined : info.title;
+      if (!companion.get(id) || title !== companion.get(id)?.title)
+        companion.update(id, { folder: directory, title, parent: info.parentID });
+    } else if (type === 'session.deleted') companion.update(id, { status: 'ended' });
+    else if (type === 'message.updated' && info.role === 'user') lastAsked.set(id, info);
+    else if (type === 'message.part.updated' && part.type === 'text' && !part.synthetic) {
+      if (part.messageID === lastAsked.get(id)?.id) companion.update(id, { folder: directory, prompt: part.text });
+      else said.set(id, part.text);
+    } else if (type === 'session.status' && properties.status.type === 'busy') companion.startTurn(id);
+    else if (type === 'session.status' && properties.status.type === 'idle') {
+      companion.endTurn(id, 'done', { message: said.get(id) });
+      said.delete(id);
+    } else if (type === 'session.error' && error) {
+      const wait = error.data?.statusCode === 429 && Number(error.data.responseHeaders?.['retry-after']);
+      const resetsAt = wait ? Date.now() + wait * 1000 : undefined;
+      companion.endTurn(id, error.name === 'MessageAbortedError' ? 'stopped' : 'failed', {
+        message: error.data?.message ?? error.name,
+        resetsAt,
+      });
+    } else if (type === 'permission.asked' || type === 'question.asked')
+      companion.setRequest(id, properties.id, properties);
+    else if (/^(permission|question)\.(replied|rejected)$/.test(type)) companion.setRequest(id, properties.requestID);
+  }
+
+  return {
+    async event({ event }) {
+      try {
+        take(event.type, event.properties);
+      } catch {
+        // An event in a new shape is no reason to disturb the agent.
+      }
+    },
+    dispose: async () => companion.close(),
+  };
+}

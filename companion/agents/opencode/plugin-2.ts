@@ -1,0 +1,109 @@
+import { Companion, type Order } from '../plugin-link.ts';
+
+type Call = (input: object) => Promise<unknown>;
+
+interface Form {
+  id: string;
+  sessionID: string;
+  fields: { key: string; type: string; options?: { value: string; label: string }[] }[];
+}
+
+/** The parts of its events that are read. Each event has only some of them. */
+interface Data {
+  id: string;
+  sessionID: string;
+  requestID: string;
+  title?: string;
+  text?: string;
+  input?: { command?: string };
+  item?: { payload?: { text?: string } };
+  source?: { id?: string };
+  error?: { message?: string };
+  form?: Form;
+}
+
+interface Context {
+  location?: { directory?: string };
+  client: { permission: { reply: Call }; session: { prompt: Call; form: { reply: Call; cancel: Call } } };
+  data: {
+    on(type: string, listener: (event: { data: Data }) => void): () => void;
+    session: { get(id: string): { parentID?: string; title?: string; location?: { directory?: string } } | undefined };
+  };
+  ui: { router: { current(): { sessionID?: string } } };
+}
+
+function setup({ client, data, ui, location }: Context): () => void {
+  const said = new Map<string, string | undefined>();
+  /** By tool call. A request has a compound command in pieces only. */
+  const commands = new Map<string, string | undefined>();
+
+  function obey(order: Order): Promise<unknown> {
+    const sessionID = order.session;
+    if ('text' in order) return client.session.prompt({ sessionID, text: order.text });
+    const { request, answer } = order;
+    const { fields } = Object(companion.get(sessionID)?.requests[request]) as Partial<Form>;
+    const message = (answer.type === 'deny' && answer.message?.trim()) || undefined;
+    if (!fields) {
+      const decision = answer.type === 'approve' ? 'once' : answer.type === 'always' ? 'always' : 'reject';
+      return client.permission.reply({ sessionID, requestID: request, decision, message });
+    }
+    if (answer.type !== 'choose') return client.session.form.cancel({ sessionID, formID: request, message });
+    const given = fields.map(({ key, type, options }, index) => {
+      const values = answer.choices[index]?.map(
+        (choice) => options?.find(({ label }) => label === choice)?.value ?? choice,
+      );
+      return [key, type === 'multiselect' ? values : values?.[0]];
+    });
+    return client.session.form.reply({ sessionID, formID: request, answer: Object.fromEntries(given) });
+  }
+
+  const companion = new Companion(obey);
+
+  /** Every terminal hears of every session on the shared server. Each speaks for those that it has shown. */
+  function isOwn(id: string): boolean {
+    if (companion.get(id)) return true;
+    const { parentID: parent, title, location: place = location } = data.session.get(id) ?? {};
+    if (ui.router.current().sessionID !== id && !(parent && companion.get(parent))) return false;
+    companion.update(id, { folder: place?.directory ?? process.cwd(), parent, title: parent && title });
+    return true;
+  }
+
+  const handlers: Record<string, (id: string, event: Data) => unknown> = {
+    'session.renamed': (id, { title }) => companion.update(id, { title }),
+    'session.deleted': (id) => companion.update(id, { status: 'ended' }),
+    'session.inbox.enqueued': (id, { item }) =>
+      item?.payload?.text && companion.update(id, { prompt: item.payload.text }),
+    'session.execution.started': (id) => {
+      said.delete(id);
+      commands.clear();
+      companion.startTurn(id);
+    },
+    'session.text.ended': (id, { text }) => said.set(id, text),
+    'session.tool.called': (_, { id, input }) => commands.set(id, input?.command),
+    'session.execution.succeeded': (id) => companion.endTurn(id, 'done', { message: said.get(id) }),
+    'session.execution.interrupted': (id) => companion.endTurn(id, 'stopped'),
+    'session.execution.failed': (id, { error }) => companion.endTurn(id, 'failed', { message: error?.message }),
+    'permission.asked': (id, event) =>
+      companion.setRequest(id, event.id, { ...event, command: commands.get(event.source?.id ?? '') }),
+    'permission.replied': (id, { requestID }) => companion.setRequest(id, requestID),
+    'form.created': (id, { form }) => form && companion.setRequest(id, form.id, form),
+    'form.replied': (id, event) => companion.setRequest(id, event.id),
+    'form.cancelled': (id, event) => companion.setRequest(id, event.id),
+  };
+  const stops = Object.entries(handlers).map(([type, handle]) =>
+    data.on(type, ({ data: event }) => {
+      try {
+        const id = event.form?.sessionID ?? event.sessionID;
+        if (isOwn(id)) handle(id, event);
+      } catch {
+        // An event in a new shape is no reason to disturb the agent.
+      }
+    }),
+  );
+  return () => {
+    for (const stop of stops) stop();
+    companion.close();
+  };
+}
+
+export default { id: 'needsyou.tui', setup };

@@ -1,0 +1,84 @@
+import * as z from 'zod/mini';
+import type { AskContent, Question } from '../../../shared/model.ts';
+import { NO_WAY, type Prompt } from '../../core/signals.ts';
+import { commandContent, dialogContent, editContent, questionContent, toolContent } from '../contents.ts';
+import { fields, maybe, text } from '../lenient.ts';
+
+const texts = maybe(z.array(z.string()));
+const options = z._default(z.array(z.object({ label: z.string(), description: text })), []);
+const flag = maybe(z.boolean());
+
+/** Version 1's names come first in each pair. */
+const requestSchema = z.object({
+  permission: text,
+  action: text,
+  patterns: texts,
+  resources: texts,
+  always: texts,
+  save: texts,
+  command: text,
+  metadata: fields,
+  questions: maybe(z.array(z.object({ question: z.string(), header: text, options, multiple: flag, custom: flag }))),
+  fields: maybe(
+    z.array(
+      z.object({ type: z.enum(['string', 'multiselect']), title: text, description: text, options, custom: flag }),
+    ),
+  ),
+});
+type Request = z.infer<typeof requestSchema>;
+
+const filesSchema = maybe(z.tuple([z.object({ file: z.string(), patch: z.string() })]));
+
+export function readRequest(raw: unknown): Pick<Prompt, 'content' | 'way'> {
+  const request = requestSchema.safeParse(raw).data;
+  const questions = request && questionsOf(request);
+  if (questions?.length)
+    return { content: questionContent(questions), way: { via: 'hold', offers: ['choose', 'deny'] } };
+  const action = request?.permission ?? request?.action;
+  if (!request || !action)
+    return { content: dialogContent('OpenCode asks something that could not be read.'), way: NO_WAY };
+  const scope = request.action ? 'in this project' : 'until OpenCode is restarted';
+  const grants = (request.always ?? request.save ?? []).map((pattern) => `${action} ${pattern}, ${scope}`);
+  return {
+    content: { ...permissionOf(action, request), grants },
+    way: { via: 'hold', offers: grants.length > 0 ? ['approve', 'always', 'deny'] : ['approve', 'deny'] },
+  };
+}
+
+function questionsOf(request: Request): Question[] | undefined {
+  return (
+    request.questions?.map(({ question, header, options, multiple = false, custom = true }) => ({
+      text: question,
+      header,
+      options,
+      multiple,
+      freeText: custom,
+    })) ??
+    request.fields?.map(({ type, title, description, options, custom = false }) => ({
+      text: description ?? title ?? '',
+      header: title,
+      options,
+      multiple: type === 'multiselect',
+      freeText: custom || options.length === 0,
+    }))
+  );
+}
+
+function permissionOf(action: string, { patterns, resources, command, metadata = {} }: Request): AskContent {
+  const subjects = patterns ?? resources ?? [];
+  if (action === 'bash' || action === 'shell') {
+    const whole = command ?? text.parse(metadata.command);
+    return whole
+      ? commandContent(whole)
+      : commandContent(subjects.join('\n'), { notes: ['These are the parts of a command, without what joins them'] });
+  }
+  const [file] = filesSchema.parse(metadata.files) ?? [];
+  const [path, diff] = [text.parse(metadata.filepath) ?? file?.file, text.parse(metadata.diff) ?? file?.patch];
+  // A patch to several files names each, and those lines have to stay.
+  if (path && diff)
+    return {
+      ...editContent(path, diff),
+      ...(subjects.length > 1 && { detail: diff, notes: [`Changes ${subjects.length} files`] }),
+    };
+  return toolContent(action, { on: subjects, ...metadata });
+}

@@ -1,0 +1,43 @@
+import { join } from 'node:path';
+import type { Agent } from '../core/agent.ts';
+import { NO_WAY } from '../core/signals.ts';
+import { dialogContent } from './contents.ts';
+import { PluginAdapter, type PluginTable } from './plugin-adapter.ts';
+import type { ScreenProfile } from './screens.ts';
+import { withStandIns } from './stand-ins.ts';
+import { configFolder, mcpInJson, ownPlugin, versionOf } from './wiring-parts.ts';
+
+/** Pi, or a fork that takes the same extensions. */
+export function piLike({
+  name,
+  label,
+  screen,
+  resume,
+}: {
+  name: string;
+  label: string;
+  screen: ScreenProfile;
+  resume: string;
+}): Agent {
+  const inConfig = (path: string): string => join(configFolder('PI_CODING_AGENT_DIR', `.${name}/agent`), path);
+  const table: PluginTable = { resume, read: (title) => ({ content: dialogContent(String(title)), way: NO_WAY }) };
+  return {
+    name,
+    label,
+    variables: ['PI_CODING_AGENT'],
+    configPaths: [`/.${name}/`],
+    async wiring(installed) {
+      const version = await versionOf(name);
+      if (!version) return undefined;
+      const { default: code } = await import('./pi-extension.ts?bundled');
+      return {
+        version,
+        edits: [
+          ownPlugin(inConfig('extensions/needsyou.js'), code, installed, name),
+          mcpInJson(inConfig('mcp.json'), installed),
+        ],
+      };
+    },
+    start: (context) => withStandIns(screen, context, (own) => new PluginAdapter(table, own)),
+  };
+}

@@ -1,0 +1,11 @@
+import { piLike } from '../pi-family.ts';
+import type { ScreenProfile } from '../screens.ts';
+
+export const PI_SCREEN: ScreenProfile = {
+  program: /(^|\/)pi$/,
+  trust: /Trust project folder\?.*cancel$/,
+  working: /^── \S Working/m,
+  idle: /%\/\d+(\.\d+)?[kM]/,
+};
+
+export const pi = piLike({ name: 'pi', label: 'Pi', screen: PI_SCREEN, resume: 'pi --session' });

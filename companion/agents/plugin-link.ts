@@ -1,0 +1,106 @@
+// Runs inside an agent. Whatever becomes of the companion, it throws nothing, prints nothing and keeps nothing alive.
+import { connect, type Socket } from 'node:net';
+import type { Answer } from '../../shared/answer.ts';
+
+/** Set at the head of the installed plugin. */
+declare const NEEDSYOU: { socket: string; agent: string };
+
+const RETRY_MS = 2000;
+
+/** All that a plugin knows of a session. It is sent whole, so that a companion that was away has missed nothing. */
+export interface Report {
+  id: string;
+  folder?: string;
+  title?: string;
+  parent?: string;
+  status: 'ready' | 'working' | 'done' | 'stopped' | 'failed' | 'ended';
+  /** Differs from turn to turn. */
+  turn?: string;
+  prompt?: string;
+  message?: string;
+  resetsAt?: number;
+  /** The open prompts by their ids, in the agent's own words. */
+  requests: Record<string, unknown>;
+}
+
+export type Order = { order: number; session: string } & ({ request: string; answer: Answer } | { text: string });
+
+export class Companion {
+  private readonly reports = new Map<string, Report>();
+  private socket?: Socket;
+  private closed = false;
+
+  /** `obey` rejects if the agent did not take it. */
+  constructor(private readonly obey: (order: Order) => Promise<unknown>) {
+    this.connect();
+  }
+
+  get(id: string): Report | undefined {
+    return this.reports.get(id);
+  }
+
+  update(id: string, changes: Partial<Report>): void {
+    const report: Report = { id, status: 'ready', requests: {}, ...this.reports.get(id), ...changes };
+    this.reports.set(id, report);
+    this.send({ pid: process.pid, report });
+    if (report.status === 'ended') this.reports.delete(id);
+  }
+
+  startTurn(id: string): void {
+    if (this.get(id)?.status !== 'working')
+      this.update(id, { status: 'working', turn: `${Date.now()}`, message: undefined, resetsAt: undefined });
+  }
+
+  endTurn(id: string, status: Report['status'], changes: Partial<Report> = {}): void {
+    if (this.get(id)?.status === 'working') this.update(id, { status, requests: {}, ...changes });
+  }
+
+  /** With no `request`, the prompt has gone. */
+  setRequest(id: string, key: string, request?: unknown): void {
+    this.update(id, { requests: { ...this.get(id)?.requests, [key]: request } });
+  }
+
+  close(): void {
+    for (const id of this.reports.keys()) this.update(id, { status: 'ended' });
+    this.closed = true;
+    this.socket?.end();
+  }
+
+  private send(message: object): void {
+    this.socket?.write(`${JSON.stringify(message)}\n`);
+  }
+
+  private connect(): void {
+    if (this.closed) return;
+    let unread = '';
+    const socket = connect(NEEDSYOU.socket, () => {
+      this.socket = socket;
+      socket.write(
+        `GET /link/${NEEDSYOU.agent} HTTP/1.1\r\nHost: localhost\r\nConnection: Upgrade\r\nUpgrade: needsyou\r\n\r\n`,
+      );
+      for (const id of this.reports.keys()) this.update(id, {});
+    });
+    socket.setEncoding('utf8').unref();
+    socket.on('error', () => undefined);
+    socket.on('close', () => {
+      this.socket = undefined;
+      setTimeout(() => this.connect(), RETRY_MS).unref();
+    });
+    socket.on('data', (chunk: string) => {
+      const lines = (unread + chunk).split('\n');
+      unread = lines.pop() ?? '';
+      for (const line of lines) this.carryOut(line).catch(() => undefined);
+    });
+  }
+
+  private async carryOut(line: string): Promise<void> {
+    const order: Order = JSON.parse(line);
+    try {
+      if ('request' in order && !this.get(order.session)?.requests[order.request])
+        this.send({ order: order.order, gone: true });
+      else await this.obey(order).then(() => this.send({ order: order.order }));
+    } catch (error) {
+      this.send({ order: order.order, error: error instanceof Error ? error.message : JSON.stringify(error) });
+    }
+  }
+}

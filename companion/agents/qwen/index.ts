@@ -1,0 +1,66 @@
+import { join } from 'node:path';
+import { hookedAgent } from '../hook-adapter.ts';
+import {
+  CALL_DONE,
+  CALLED,
+  ENDED,
+  FAILED,
+  type HookTable,
+  NOTIFIED,
+  PROMPTED,
+  STARTED,
+  STOPPED,
+} from '../hook-table.ts';
+import { configFolder, groupedHook, hookCommand, mcpEntry, settingIn } from '../wiring-parts.ts';
+
+const settings = (): string => join(configFolder('QWEN_HOME', '.qwen'), 'settings.json');
+
+export const QWEN: HookTable = {
+  name: 'qwen',
+  label: 'Qwen',
+  command: 'qwen',
+  resume: 'qwen --resume',
+  variables: ['QWEN_CODE'],
+  configPaths: ['/.qwen/', '/QWEN.md/'],
+  screen: {
+    program: /(^|\/)qwen$|\/qwen-code\//,
+    trust: /Do you trust this folder\?.*Don't trust( \(esc\))?$/,
+    working: /esc to\s+cancel\)/,
+    idle: /^[>!*]( |$)/m,
+    emptyInput: /^> +Type your message/m,
+    dialog: {
+      approve: /^Yes, allow once$/,
+      deny: /^No, suggest changes/,
+      command: /^ {2}\? .*\n(?:.+\n)*?\n((?: {5}.*\n|\n)+) {3}Allow execution/m,
+      edit: /Apply this change\?$/,
+    },
+  },
+  events: {
+    SessionStart: STARTED,
+    UserPromptSubmit: PROMPTED,
+    PermissionRequest: CALLED,
+    Notification: NOTIFIED,
+    PostToolUse: CALL_DONE,
+    Stop: STOPPED,
+    StopFailure: FAILED,
+    SessionEnd: ENDED,
+  },
+  edits: (installed, events) => [
+    {
+      path: settings(),
+      purpose: 'add hooks beside your own, and the needsyou tools',
+      format: 'json',
+      allows: { comments: true },
+      entries: [
+        ...events.map((event) => groupedHook(event, { command: hookCommand(installed, 'qwen', event) })),
+        mcpEntry(installed, { trust: true }),
+      ],
+    },
+  ],
+  obstacles: () =>
+    settingIn(settings(), 'disableAllHooks') === true
+      ? [`"disableAllHooks" in ${settings()} turns its hooks off. Remove it.`]
+      : [],
+};
+
+export const qwen = hookedAgent(QWEN);

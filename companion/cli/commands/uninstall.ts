@@ -1,0 +1,52 @@
+import { existsSync, rmdirSync, rmSync } from 'node:fs';
+import { messageOf } from '../../../shared/errors.ts';
+import { attempt } from '../../host/files.ts';
+import { filesIn, findHome } from '../../host/home.ts';
+import { findLoginService } from '../../host/login-service.ts';
+import { unmountTailscale } from '../../host/tailscale.ts';
+import { Ledger } from '../../setup/ledger.ts';
+import { runningCompanion } from '../client.ts';
+import { EXIT, Stop } from '../exit.ts';
+import { print } from '../output.ts';
+import { isInteractive } from '../person.ts';
+import { consent } from '../setup-dialogue.ts';
+import { stop } from './stop.ts';
+
+export async function uninstall({ yes, purge }: { yes?: boolean; purge?: boolean }): Promise<void> {
+  const home = findHome();
+  if (!existsSync(home.folder)) return print('Nothing of needsyou is installed.');
+  const ledger = new Ledger(home);
+  print(
+    'This stops the companion, and removes:',
+    ...ledger.entries().map(({ edit }) => `  ${edit.format === 'own' ? '' : 'our part of '}${edit.path}`),
+    ...(existsSync(home.tailscale) ? ['  our Tailscale Serve mount'] : []),
+    purge ? `  the data in ${home.folder}` : `  the hook script. Your data stays in ${home.folder}.`,
+  );
+  if (!yes && !isInteractive())
+    throw new Stop(EXIT.usage, 'Nothing was changed. Run this at a terminal, or add --yes.');
+  if (!yes && !(await consent('Remove these?', false))) return print('Nothing was changed.');
+
+  if (ledger.entries().some(({ owner }) => owner === 'service')) await (await findLoginService())?.disable();
+  if (await runningCompanion()) await stop();
+  // The latest first, so that a folder that we made is empty by the time its turn comes.
+  const problems = ledger
+    .entries()
+    .reverse()
+    .flatMap((entry) => {
+      try {
+        ledger.undo(entry);
+        return [];
+      } catch (error) {
+        return `${entry.edit.path} was left untouched: ${messageOf(error)}. Take out the lines that name needsyou by hand.`;
+      }
+    });
+  const mountProblem = await unmountTailscale(home.tailscale);
+  if (mountProblem) problems.push(mountProblem);
+  for (const path of [home.hookScript, home.hookClient]) rmSync(path, { force: true });
+  if (problems.length > 0)
+    throw new Stop(EXIT.failed, `${problems.join('\n')}\nThe rest was removed, and the data was kept.`);
+  // By name: NEEDSYOU_HOME may be a folder that holds other things too.
+  for (const path of purge ? filesIn(home) : [home.ledger]) rmSync(path, { recursive: true, force: true });
+  attempt(() => rmdirSync(home.folder));
+  print('Removed.');
+}

@@ -1,0 +1,72 @@
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
+import { installHookScript } from '../agents/hook-script.ts';
+import { type Home, prepareHome } from '../host/home.ts';
+import { installLauncher } from '../host/launcher.ts';
+import { findLoginService, type LoginService, serviceVariables } from '../host/login-service.ts';
+import { shellQuote } from '../host/run.ts';
+import { type Finding, planEdits, wire } from '../setup/survey.ts';
+import { print } from './output.ts';
+
+export interface Plan {
+  findings: Finding[];
+  service?: LoginService;
+}
+
+/** `flags` are those that the service is to start the companion with. */
+export async function withService(findings: Finding[], home: Home, flags: string[]): Promise<Plan> {
+  const service = await findLoginService();
+  if (!service) {
+    print(
+      'There is no systemd or launchd here. To keep the companion running, start it from your login profile or in tmux:',
+      `  tmux new-session -d -s needsyou ${shellQuote(home.launcher)} start`,
+    );
+    return { findings };
+  }
+  const text = service.describe([home.launcher, 'start', ...flags], serviceVariables());
+  const edits = [{ path: service.path, purpose: 'start the companion at login', format: 'own' as const, text }];
+  return { service, findings: [...findings, { name: 'service', label: service.name, edits, ...planEdits(edits) }] };
+}
+
+export const hasChanges = ({ findings }: Plan): boolean => findings.some(({ changes }) => changes.length > 0);
+
+export function printPlan({ findings }: Plan): void {
+  for (const { label, version, advice, changes, problems, obstacles = [] } of findings) {
+    const name = [label, version].filter(Boolean).join(' ');
+    const isDone = changes.length + problems.length === 0;
+    const lines = [
+      ...changes.map(({ edit }) => `${edit.path}: ${edit.purpose}`),
+      ...problems,
+      ...obstacles,
+      ...(advice ? [advice] : []),
+    ];
+    print(isDone ? `${name} is wired.` : `Found ${name}.`, ...lines.map((line) => `  ${line}`));
+  }
+}
+
+export function printDiffs({ findings }: Plan): void {
+  for (const { edit, before = '', after } of findings.flatMap(({ changes }) => changes))
+    print(
+      createTwoFilesPatch(edit.path, edit.path, before, after, undefined, undefined, {
+        headerOptions: FILE_HEADERS_ONLY,
+      }),
+    );
+}
+
+export async function consent(message: string, initialValue = true): Promise<boolean> {
+  const { confirm } = await import('@clack/prompts');
+  return (await confirm({ message, initialValue })) === true;
+}
+
+/** Resolves to whether the service was started. One that would find a companion running waits for the next login. */
+export async function carryOut({ findings, service }: Plan, home: Home, isRunning: boolean): Promise<boolean> {
+  prepareHome(home);
+  installHookScript(home);
+  installLauncher(home);
+  wire(findings, home);
+  const changed = findings.filter(({ changes }) => changes.length > 0);
+  if (changed.length > 0)
+    print(`Wired ${changed.map(({ label }) => label).join(', ')}. Backups are in ${home.backups}.`);
+  const enabled = await service?.enable(!isRunning);
+  if (enabled?.ok === false) print(`${service?.name} did not take the service: ${enabled.stderr.trim()}`);
+  return enabled?.ok === true && !isRunning;
+}

@@ -1,0 +1,36 @@
+/** Our own files that wiring may point at. */
+export interface Installed {
+  folder: string;
+  hookScript: string;
+  socket: string;
+  /** Runs the needsyou program, wherever that is by then. */
+  launcher: string;
+}
+
+export interface Wiring {
+  version: string;
+  edits: FileEdit[];
+  /** Settings and variables that keep the wiring from working, each with its remedy. */
+  obstacles?: string[];
+}
+
+/** A value of ours under a key, or an item of ours in a list that others share. */
+export type JsonEntry = { at: string[]; value: unknown } | { at: string[]; item: unknown };
+
+/** Our part of one file. It is plain data, so that it can be taken out again with no agent at hand. */
+export type FileEdit = {
+  path: string;
+  /** "add hooks beside your own" */
+  purpose: string;
+} & (
+  | { format: 'own'; text: string }
+  | {
+      format: 'json';
+      entries: JsonEntry[];
+      /** What its agent accepts beyond plain JSON. */
+      allows?: { comments?: boolean; trailingCommas?: boolean };
+      /** What a file has to hold at the top, added where it is missing. */
+      requires?: Record<string, unknown>;
+    }
+  | { format: 'toml'; table: string[]; values: Record<string, unknown> }
+);

@@ -1,0 +1,76 @@
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { attempt } from './files.ts';
+import { hasProc, ps, statOf } from './processes.ts';
+
+export interface Running {
+  pid: number;
+  /** The program's path, or its script's where that runs on Node or Bun. */
+  program: string;
+  args: string[];
+}
+
+const MAX_DEPTH = 32;
+const SCAN_GOOD_FOR_MS = 5500;
+
+function described(pid: number, words: string[]): Running {
+  const script = /(^|\/)(node|nodejs|bun)$/.test(words[0] ?? '')
+    ? words.findIndex((word, index) => index > 0 && !word.startsWith('-'))
+    : 0;
+  const [program = '', ...args] = words.slice(Math.max(script, 0)).filter(Boolean);
+  return { pid, program: program.trim(), args };
+}
+
+export function commandOf(pid: number): Running {
+  const words = hasProc
+    ? attempt(() => readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0'))
+    : ps(pid, 'args')?.split(' ');
+  return described(pid, words ?? []);
+}
+
+/** The process, its parent, and so on up. */
+export function lineageOf(pid: number): number[] {
+  const line: number[] = [];
+  for (let at = pid; at > 1 && line.length < MAX_DEPTH; at = Number(hasProc ? statOf(at)?.[1] : ps(at, 'ppid')))
+    line.push(at);
+  return line;
+}
+
+export function folderOf(pid: number): string | undefined {
+  if (hasProc) return attempt(() => readlinkSync(`/proc/${pid}/cwd`));
+  const listed = attempt(() =>
+    execFileSync('lsof', ['-a', '-d', 'cwd', '-Fn', '-p', String(pid)], { encoding: 'utf8' }),
+  );
+  return /^n(.*)/m.exec(listed ?? '')?.[1];
+}
+
+let lastScan = { at: Number.NEGATIVE_INFINITY, found: [] as Running[] };
+/** How many scans in a row have found each process to have no terminal. After two it is not looked at again. */
+let detached = new Map<string, number>();
+
+/** The processes that have a terminal, as of the last few seconds. */
+export function terminalProcesses({ fresh = false } = {}): Running[] {
+  if (fresh || performance.now() - lastScan.at > SCAN_GOOD_FOR_MS)
+    lastScan = { at: performance.now(), found: hasProc ? scanProc() : scanPs() };
+  return lastScan.found;
+}
+
+function scanProc(): Running[] {
+  const known = detached;
+  detached = new Map();
+  return readdirSync('/proc').flatMap((name) => {
+    const [pid, scans] = [Number(name), known.get(name) ?? 0];
+    if (!pid) return [];
+    if (scans < 2 && Number(statOf(pid)?.[4]) > 0) return commandOf(pid);
+    detached.set(name, scans + 1);
+    return [];
+  });
+}
+
+function scanPs(): Running[] {
+  const listed =
+    attempt(() => execFileSync('ps', ['-xo', 'pid=,tty=,args='], { encoding: 'utf8', maxBuffer: 2 ** 24 })) ?? '';
+  return [...listed.matchAll(/^ *(\d+) +tty\S+ +(.*)$/gm)].map(([, pid, args = '']) =>
+    described(Number(pid), args.split(' ')),
+  );
+}

@@ -1,0 +1,50 @@
+import type { Check } from '../../shared/checks.ts';
+import { spanText } from '../../shared/spans.ts';
+import type { Agent } from '../core/agent.ts';
+import type { Home } from '../host/home.ts';
+import { run } from '../host/run.ts';
+import { type Finding, survey } from './survey.ts';
+
+/** `heardAt` is by agent, and is missing when no companion runs to be reached. */
+export async function checkAgents(
+  agents: readonly Agent[],
+  home: Home,
+  heardAt?: Record<string, number>,
+): Promise<Check[]> {
+  const findings = await survey(agents, home);
+  if (findings.length === 0)
+    return [{ name: 'Agents', result: 'fault', text: 'None was found on PATH. Install one, and run: needsyou setup' }];
+  return Promise.all(
+    findings.map(async (finding): Promise<Check> => {
+      const name = `${finding.label} ${finding.version ?? ''}`.trim();
+      const fault = await faultOf(finding, heardAt !== undefined);
+      if (fault) return { name, result: 'fault', text: fault };
+      const at = heardAt?.[finding.name];
+      const heard = at
+        ? `Last heard from ${spanText(Date.now() - at)} ago.`
+        : heardAt && 'Not heard from lately. A session from before setup may need a restart.';
+      return { name, result: 'ok', text: ['Wired.', heard, finding.advice].filter(Boolean).join(' ') };
+    }),
+  );
+}
+
+async function faultOf(
+  { name, problems, changes, obstacles = [], edits }: Finding,
+  canReach: boolean,
+): Promise<string | undefined> {
+  if (problems[0])
+    return `${problems[0].split(' Mend that', 1)[0]} For the remedy, run: needsyou setup --agents ${name}`;
+  if (changes[0]) return `${changes[0].edit.path} lacks its wiring. Run: needsyou setup --agents ${name}`;
+  if (obstacles.length > 0) return obstacles.join(' ');
+  const hook = canReach && hookCommandIn(edits);
+  if (!hook) return undefined;
+  // The very command that the agent runs, with an event that the companion holds and then answers.
+  const { stdout } = await run('/bin/sh', ['-c', hook.replace(/ \S+; exit 0$/, ' check; exit 0')], { input: '{}' });
+  return stdout === 'reached' ? undefined : 'Its hook was run, and did not reach the companion. Run: needsyou setup';
+}
+
+function hookCommandIn(value: unknown): string | undefined {
+  if (typeof value !== 'string') return Object.values(Object(value)).map(hookCommandIn).find(Boolean);
+  if (value.startsWith('{')) return hookCommandIn(JSON.parse(value));
+  return value.startsWith('[ -x ') ? value : undefined;
+}

@@ -1,0 +1,105 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { JSONPath } from 'jsonc-parser';
+import { parse, stringify, TomlError } from 'smol-toml';
+import type { FileEdit, JsonEntry } from '../core/wiring.ts';
+import { isObject, JsonText } from '../host/json-text.ts';
+
+type Of<Format> = Extract<FileEdit, { format: Format }>;
+
+const OUR_HOOK = /^\[ -x .*\/needsyou-hook'? \] && exec /;
+
+/** The file's text with our part in it. Throws where the file is not understood. */
+export function withOurs(edit: FileEdit, text: string): string {
+  if (edit.format === 'own') return edit.text;
+  if (edit.format === 'toml') return withTable(edit, text);
+  const file = new JsonText(text, edit.allows);
+  for (const [key, value] of Object.entries(edit.requires ?? {}))
+    if (file.get([key]) === undefined) file.set([key], value);
+  for (const entry of edit.entries) put(file, entry);
+  return file.toString();
+}
+
+/** The text with our part taken out; nothing if the whole file is ours. */
+export function withoutOurs(edit: FileEdit, text: string): string | undefined {
+  if (edit.format === 'own') return undefined;
+  if (edit.format === 'toml') return withoutTable(edit, text);
+  const file = new JsonText(text, edit.allows);
+  for (const entry of edit.entries) {
+    let path = 'item' in entry ? placeOfOurs(file, entry) : file.get(entry.at) === undefined ? undefined : entry.at;
+    // What held our part alone goes with it.
+    while (path?.length) {
+      file.remove(path);
+      path = path.slice(0, -1);
+      const left = file.get(path);
+      const isEmptyGroup = typeof path.at(-1) === 'number' && isObject(left) && !left.hooks;
+      if (Object.keys(left ?? {}).length > 0 && !isEmptyGroup) break;
+    }
+  }
+  return file.toString();
+}
+
+function put(file: JsonText, entry: JsonEntry): void {
+  const place = 'item' in entry ? placeOfOurs(file, entry) : entry.at;
+  const wanted = 'item' in entry ? entry.item : entry.value;
+  if (!place) {
+    file.set([...entry.at, -1], wanted);
+    return;
+  }
+  const part = place.length > entry.at.length + 1 ? hooksOf(wanted)[0] : wanted;
+  const present = file.get(place);
+  // A person's own additions to our entry, such as "enabled": false, stay.
+  const merged = isObject(present) && isObject(part) ? { ...present, ...part } : part;
+  if (JSON.stringify(present) !== JSON.stringify(merged)) file.set(place, merged);
+}
+
+const hooksOf = (group: unknown): unknown[] => (isObject(group) && Array.isArray(group.hooks) ? group.hooks : []);
+const isOurHook = (hook: unknown): boolean => isObject(hook) && OUR_HOOK.test(String(hook.command));
+
+/** Our item in a list, or our hook inside a group there, which the person may have added to. */
+function placeOfOurs(file: JsonText, { at, item }: Extract<JsonEntry, { item: unknown }>): JSONPath | undefined {
+  const list = file.get(at);
+  for (const [index, candidate] of Array.isArray(list) ? list.entries() : []) {
+    if (candidate === item || isOurHook(candidate)) return [...at, index];
+    const inner = hooksOf(candidate).findIndex(isOurHook);
+    if (inner >= 0) return [...at, index, 'hooks', inner];
+  }
+  return undefined;
+}
+
+function tableIn(text: string, table: string[]): unknown {
+  try {
+    return table.reduce<unknown>((value, key) => Object(value)[key], parse(text.replace(/^\uFEFF/, '')));
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    throw new Error(`it is not valid TOML at line ${error.line}, column ${error.column}`);
+  }
+}
+
+function withTable(edit: Of<'toml'>, text: string): string {
+  const { table, values } = edit;
+  const present = tableIn(text, table);
+  if (isObject(present) && Object.entries(values).every(([key, value]) => isDeepStrictEqual(present[key], value)))
+    return text;
+  const rest = withoutTable(edit, text);
+  const gap = rest.trim() ? (rest.endsWith('\n') ? '\n' : '\n\n') : '';
+  const added = `${gap}[${table.join('.')}]\n${stringify(values).trimEnd()}\n`;
+  const after = rest + (text.includes('\r\n') ? added.replaceAll('\n', '\r\n') : added);
+  try {
+    tableIn(after, table);
+  } catch {
+    throw new Error(`its "${table[0]}" is written inline, and so cannot take a table`);
+  }
+  return after;
+}
+
+/** A table runs to its last key: comments after that belong to whatever follows. */
+function withoutTable({ table }: Of<'toml'>, text: string): string {
+  const header = `\\[${table.join('\\.')}(\\.[^\\]]+)?\\]`;
+  const after = text.replace(
+    new RegExp(`(^\\r?\\n)?^${header}.*\\r?\\n((^[ \\t]*(#.*)?\\r?\\n)*^[ \\t]*[^\\s#[].*(\\r?\\n|$))*`, 'gm'),
+    '',
+  );
+  if (tableIn(after, table) !== undefined)
+    throw new Error(`its "${table.join('.')}" is written in a form that needsyou does not edit`);
+  return after;
+}

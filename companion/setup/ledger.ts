@@ -1,0 +1,99 @@
+import { createHash } from 'node:crypto';
+import { mkdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import type { FileEdit } from '../core/wiring.ts';
+import { readConfig, requireWritable, writeConfig } from '../host/config-file.ts';
+import { attempt, readIfPresent, realTarget, writeAtomically } from '../host/files.ts';
+import type { Home } from '../host/home.ts';
+import { withoutOurs } from './edits.ts';
+
+export interface Change {
+  edit: FileEdit;
+  before: string | undefined;
+  after: string;
+}
+
+interface Entry {
+  /** An agent's name, or "service". */
+  owner: string;
+  edit: FileEdit;
+  /** The hash of the file as we left it. Unset once someone else's change lies between two of ours. */
+  written?: string;
+  /** A copy of the file from before our first change. Unset if there was no file. */
+  backup?: string;
+  madeFolder?: string;
+}
+
+const hashOf = (text: string): string => createHash('sha256').update(text).digest('hex');
+
+/** What setup has changed in other programs' files, so that it can be undone. */
+export class Ledger {
+  /** The build of needsyou that the wiring was last checked against. */
+  build?: string;
+  private readonly files: Record<string, Entry>;
+
+  constructor(private readonly home: Home) {
+    const text = readIfPresent(home.ledger);
+    const stored: { build?: string; files?: Record<string, Entry> } | undefined = attempt(() =>
+      JSON.parse(text ?? '{}'),
+    );
+    if (!stored) throw new Error(`${home.ledger} is damaged. Delete it, and run: needsyou setup`);
+
+    this.build = stored.build;
+    this.files = stored.files ?? {};
+  }
+
+  entries(): Entry[] {
+    return Object.values(this.files);
+  }
+
+  apply(owner: string, { edit, before, after }: Change): void {
+    const { path } = edit;
+    if (readConfig(path) !== before) throw new Error(`${path} changed just now, and was left untouched. Try again.`);
+    const earlier = before === undefined ? undefined : this.files[path];
+    const backup = earlier ? earlier.backup : before === undefined ? undefined : this.backUp(path, before);
+    const untouched = !earlier || earlier.written === hashOf(before ?? '');
+    const entry: Entry = { ...earlier, owner, edit, backup, written: untouched ? hashOf(after) : undefined };
+    this.files[path] = entry;
+    // On record first: a change that was cut short can still be undone.
+    this.save();
+    entry.madeFolder = writeConfig(path, after) ?? entry.madeFolder;
+    this.save();
+  }
+
+  /** Notes wiring that is already in place, such as what a person added by hand. */
+  adopt(owner: string, edit: FileEdit): void {
+    this.files[edit.path] ??= { owner, edit };
+  }
+
+  undo({ edit, written, backup, madeFolder }: Entry): void {
+    const { path } = edit;
+    const present = readConfig(path);
+    if (present !== undefined) {
+      const original = (): string | undefined => (backup ? readFileSync(backup, 'utf8') : undefined);
+      const restored = edit.format !== 'own' && written === hashOf(present) ? original() : withoutOurs(edit, present);
+      if (restored !== present) requireWritable(path);
+      if (restored === undefined) rmSync(realTarget(path));
+      else if (restored !== present) writeConfig(path, restored);
+    }
+    for (let folder = dirname(realTarget(path)); madeFolder && folder.startsWith(madeFolder); folder = dirname(folder))
+      attempt(() => rmdirSync(folder));
+    delete this.files[path];
+    this.save();
+  }
+
+  save(): void {
+    writeAtomically(
+      this.home.ledger,
+      JSON.stringify({ version: 1, build: this.build, files: this.files }, null, 2),
+      0o600,
+    );
+  }
+
+  private backUp(path: string, text: string): string {
+    const backup = join(this.home.backups, `${hashOf(path + text).slice(0, 8)}-${basename(path)}`);
+    mkdirSync(this.home.backups, { recursive: true, mode: 0o700 });
+    writeAtomically(backup, text, 0o600);
+    return backup;
+  }
+}

@@ -1,0 +1,129 @@
+import { apiError, never, say, shell, tool } from '../models/scripted.ts';
+import { DELIVERED, expect, test } from '../rig/test.ts';
+import { until } from '../rig/wait.ts';
+
+test('Gemini: stacked commands, an edit, a reason, the desk, Esc and an error, at 45 columns', async ({
+  companion,
+  agent,
+  sandbox,
+}) => {
+  const gemini = agent('gemini');
+  const terminal = await gemini.launch({ columns: 45 });
+  const long = `touch ${'a-file-whose-name-makes-the-command-wrap'.repeat(2)}`;
+  await terminal.does(
+    [shell(long), shell('mkdir two')],
+    tool('write_file', { file_path: 'b.txt', content: 'hello\n' }),
+    shell('touch denied.txt'),
+  );
+  const first = await companion.ask({ kind: 'permission' });
+  await terminal.shows('1 of 2');
+  expect(first.detail).toBe(long);
+  terminal.tmux('copy-mode', '-t', terminal.pane);
+  expect(await companion.answer(first, 'approve')).toMatchObject(DELIVERED);
+
+  const second = await companion.ask({ detail: 'mkdir two' });
+  terminal.press('1');
+  await terminal.shows('Apply this change');
+  expect((await companion.answer(second, 'deny')).code).toBe(3);
+  const edit = await companion.ask({ format: 'diff', detail: /^@@.*\n\+hello$/ });
+  await companion.kill();
+  await companion.start();
+  expect(await companion.answer(edit, 'approve')).toMatchObject(DELIVERED);
+  const last = await companion.ask({ detail: 'touch denied.txt' });
+  expect(await companion.answer(last, 'deny', '--message', gemini.model.script(say('Understood.')))).toEqual(DELIVERED);
+  const { sessionId } = await companion.ask({ kind: 'idle', detail: /Understood/ });
+  expect([long.slice(6), 'two', 'b.txt', 'denied.txt'].map((name) => sandbox.has(`my-app/${name}`))).toEqual([
+    true,
+    true,
+    true,
+    false,
+  ]);
+
+  await companion.ok('reply', sessionId, gemini.model.script(never));
+  await terminal.shows('esc to');
+  terminal.press('Escape');
+  await companion.ask({ kind: 'idle' });
+  terminal.press('C-u');
+  await terminal.does(apiError(400));
+  await companion.ask({ kind: 'failure', detail: /Scripted error/ });
+  terminal.type('half a thought');
+  await terminal.shows('half a thought');
+  expect(await companion.run(['reply', sessionId, 'go on'])).toMatchObject({
+    code: 3,
+    stdout: expect.stringContaining('draft'),
+  });
+});
+
+test('Gemini outside tmux shows the command, to be answered in the terminal', async ({ companion, agent }) => {
+  const terminal = await agent('gemini').launch({ inTmux: false });
+  await terminal.does(shell('touch a.txt'));
+  const ask = await companion.ask({ kind: 'dialog', detail: 'touch a.txt' });
+  expect(await companion.answer(ask, 'approve')).toMatchObject({ code: 3, outcome: 'not-answerable' });
+  await terminal.shows('Allow once');
+  terminal.press('1');
+  await companion.closed(ask);
+  await companion.ask({ kind: 'idle', detail: /Done/ });
+});
+
+for (const [name, columns] of [
+  ['qwen', 80],
+  ['copilot', 45],
+  ['grok', 80],
+]) {
+  test(`${name}: one approve and one deny, at ${columns} columns`, async ({ companion, agent, sandbox }) => {
+    const real = agent(name);
+    const terminal = await real.launch({ columns });
+    if (name === 'copilot') {
+      const trust = await companion.ask({ title: 'Trust this folder?', answerable: false });
+      terminal.press('1');
+      await companion.closed(trust);
+    }
+    for (const file of ['approved', 'denied']) sandbox.write(`my-app/${file}`, '');
+    await terminal.does(shell('rm -f approved'), shell('rm -f denied'));
+    expect(
+      await companion.answer(await companion.ask({ detail: 'rm -f approved', answerable: true }), 'approve'),
+    ).toMatchObject(DELIVERED);
+    await until('the command', () => !sandbox.has('my-app/approved'));
+    const second = await companion.ask({ detail: 'rm -f denied', answerable: true });
+    expect(await companion.answer(second, 'deny', '--message', real.model.script(say('Understood.')))).toEqual(
+      DELIVERED,
+    );
+    await companion.ask({ kind: 'idle', detail: 'Understood.' });
+    expect(sandbox.has('my-app/denied')).toBe(true);
+    expect((await companion.status()).sessions).toMatchObject([{ agent: name, project: 'my-app' }]);
+  });
+}
+
+test('a CLI that has not been wired is known from its screen: trust, working, a dialog and idle', async ({
+  companion,
+  agent,
+}) => {
+  const gemini = await agent('gemini').prepare({ wired: false, folders: [] });
+  const terminal = await gemini.launch({ ready: /Do you trust/ });
+  const trust = await companion.ask({ title: 'Trust this folder?', answerable: false });
+  terminal.press('1');
+  await companion.closed(trust);
+  await companion.session({ agent: 'gemini', state: 'ready' }, 60_000);
+  await terminal.shows('Type your message', 60_000);
+  const gate = {};
+  gate.promise = new Promise((resolve) => Object.assign(gate, { resolve }));
+  await terminal.does(() => gate.promise);
+  await companion.session({ state: 'working' });
+  gate.resolve(shell('touch a.txt'));
+  await companion.ask({ kind: 'dialog', detail: /touch a\.txt/, answerable: false });
+  terminal.press('Escape');
+  await companion.session({ state: 'waiting' });
+});
+
+test('Claude Code’s trust prompt is an ask, and leaves no session of its own behind', async ({ companion, claude }) => {
+  await claude.prepare({ folders: [] });
+  const terminal = await claude.launch({ ready: /Trust this folder/, columns: 45 });
+  const trust = await companion.ask({ title: 'Trust this folder?' });
+  expect(await companion.answer(trust, 'approve')).toMatchObject({ code: 3, outcome: 'not-answerable' });
+  terminal.press('Down');
+  await terminal.shows(/❯ Yes/);
+  terminal.press('Enter');
+  await expect
+    .poll(() => companion.status())
+    .toMatchObject({ asks: [], sessions: [{ state: 'ready', replyAs: 'typed' }] });
+});

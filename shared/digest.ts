@@ -1,0 +1,112 @@
+import type { AnswerType } from './answer.ts';
+import { DAY, HOUR, MINUTE } from './limits.ts';
+import type { Ask, AskKind, Outcome, State } from './model.ts';
+import { exactSpanText } from './spans.ts';
+import { counted } from './text.ts';
+
+/** `unknown` is time when the companion was off, or the machine asleep. */
+export type TimelineState = State | 'unknown';
+export type Times = Record<TimelineState, number>;
+
+export interface Tokens {
+  /** Not counting those read from a cache. */
+  input: number;
+  output: number;
+  cached: number;
+}
+
+export interface GivenAnswer {
+  at: number;
+  answer: AnswerType;
+  outcome: Outcome['outcome'];
+  by: string;
+  kind?: AskKind;
+  subject?: string;
+}
+
+export interface SessionDigest {
+  id: string;
+  agentLabel: string;
+  project: string;
+  title?: string;
+  state: State;
+  stateSince: number;
+  /** States and their lengths in milliseconds, covering the whole window. The shortest are folded into their neighbours. */
+  timeline: [TimelineState, number][];
+  /** Exact milliseconds in each state. */
+  times: Times;
+  turns: number;
+  subagents: number;
+  failures: number;
+  limits: number;
+  lastMessage?: string;
+  tokens: Tokens;
+  answers: GivenAnswer[];
+}
+
+export interface Digest {
+  machine: string;
+  since: number;
+  until: number;
+  /** Sessions that finished a turn and are neither at work nor stuck. */
+  finished: number;
+  needsYou: Ask[];
+  times: Times;
+  /** Blocked, or waiting for a reply, summed over the sessions. */
+  waitedMs: number;
+  unknownMs: number;
+  tokens: Tokens;
+  /** A long transcript is still being read, so `tokens` is too low. */
+  counting: boolean;
+  sessions: SessionDigest[];
+}
+
+/** The person's present or latest time away from the desk. */
+export interface Absence {
+  from: number;
+  to?: number;
+}
+
+const UNITS: Record<string, number> = { m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY };
+
+/** The time that a span such as "8h" or an ISO time stands for. */
+export function timeFrom(typed: string, now: number): number | undefined {
+  const text = typed.trim();
+  const [, count, unit = ''] =
+    /^(\d+(?:\.\d+)?) *(m|h|d|w)(?:in(?:ute)?s?|ours?|rs?|ays?|eeks?)?$/.exec(text.toLowerCase()) ?? [];
+  if (count) return now - Math.round(Number(count) * (UNITS[unit] ?? 0));
+  // A date alone would be read as midnight in UTC, and not on this machine's clock.
+  const time = /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text.length === 10 ? `${text}T00:00` : text) : Number.NaN;
+  return time <= now ? time : undefined;
+}
+
+export const tokensText = ({ input, output, cached }: Tokens): string =>
+  `${new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 }).format(input + output + cached)} tokens`;
+
+export function headlineOfDigest({ finished, needsYou: { length } }: Digest): string {
+  return `${finished} finished, ${length === 0 ? 'nothing needs' : `${length} still need${length === 1 ? 's' : ''}`} you`;
+}
+
+export function totalsText({ times, waitedMs, unknownMs, tokens, counting }: Digest): string {
+  const unknown = unknownMs >= MINUTE ? ` ${exactSpanText(unknownMs)} is unknown: needsyou was not running.` : '';
+  return `Agents worked ${exactSpanText(times.working)} and waited on you ${exactSpanText(waitedMs)}. ${tokensText(tokens)}${counting ? ' so far' : ''}.${unknown}`;
+}
+
+/** "working 2 h 5 min, blocked 41 min" */
+export function timesText(times: Times): string {
+  const shown = (['working', 'watching', 'blocked', 'waiting', 'failed', 'unknown'] as const).filter(
+    (state) => times[state] > 0,
+  );
+  return shown.map((state) => `${state} ${exactSpanText(times[state])}`).join(', ');
+}
+
+/** "14 turns · 2 subagents · 2.1M tokens" */
+export function countsText({ turns, subagents, failures, limits, tokens }: SessionDigest): string {
+  const counts = Object.entries({ turn: turns, subagent: subagents, failure: failures, limit: limits }).filter(
+    ([, count]) => count > 0,
+  );
+  return [
+    ...counts.map(([noun, count]) => counted(count, noun)),
+    ...(tokens.output > 0 ? [tokensText(tokens)] : []),
+  ].join(' · ');
+}

@@ -1,0 +1,14 @@
+import { DAY, HOUR, MINUTE, SECOND } from './limits.ts';
+
+/** In its largest unit: "40 s", "3 h". */
+export function spanText(ms: number): string {
+  if (ms < MINUTE) return `${Math.max(0, Math.floor(ms / SECOND))} s`;
+  if (ms < HOUR) return `${Math.floor(ms / MINUTE)} min`;
+  return ms < DAY ? `${Math.floor(ms / HOUR)} h` : `${Math.floor(ms / DAY)} d`;
+}
+
+/** To the minute: "11 h 20 min". */
+export function exactSpanText(ms: number): string {
+  if (ms < HOUR) return spanText(ms);
+  return `${Math.floor(ms / HOUR)} h${ms % HOUR >= MINUTE ? ` ${spanText(ms % HOUR)}` : ''}`;
+}
