@@ -1,7 +1,42 @@
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { brotliCompressSync, gzipSync } from 'node:zlib';
 import react from '@vitejs/plugin-react';
 import { build, type Plugin, type Rolldown, type UserConfig } from 'vite';
 import { VitePWA } from 'vite-plugin-pwa';
 import { defineConfig } from 'vitest/config';
+
+/** Gzipped, in bytes. */
+const BUDGET = { overview: 110_000, worker: 20_000 };
+
+/** Compresses the app's files for serving, and fails the build if the overview or the worker is over its budget. */
+const compressedWithinBudget: Plugin = {
+  name: 'compressed-within-budget',
+  closeBundle: {
+    order: 'post',
+    sequential: true,
+    handler() {
+      const inApp = (name: string): string => join(import.meta.dirname, 'dist/app', name);
+      for (const name of readdirSync(inApp('assets'))
+        .filter((file) => /\.(js|css)$/.test(file))
+        .map((file) => `assets/${file}`)) {
+        writeFileSync(inApp(`${name}.gz`), gzipSync(readFileSync(inApp(name)), { level: 9 }));
+        writeFileSync(inApp(`${name}.br`), brotliCompressSync(readFileSync(inApp(name))));
+      }
+      const sizeOf = (names: string[]): number =>
+        names.reduce((sum, name) => sum + gzipSync(readFileSync(inApp(name))).length, 0);
+      const sizes = {
+        overview: sizeOf(readFileSync(inApp('index.html'), 'utf8').match(/assets\/[^"]+/g) ?? []),
+        worker: sizeOf(['sw.js']),
+      };
+      for (const part of ['overview', 'worker'] as const) {
+        const line = `The ${part} is ${sizes[part]} bytes gzipped, of ${BUDGET[part]} allowed.`;
+        if (sizes[part] > BUDGET[part]) this.error(line);
+        this.info(line);
+      }
+    },
+  },
+};
 
 const app: UserConfig = {
   root: 'app',
@@ -29,6 +64,7 @@ const app: UserConfig = {
         ],
       },
     }),
+    compressedWithinBudget,
   ],
 };
 

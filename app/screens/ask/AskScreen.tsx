@@ -12,6 +12,7 @@ import { useIsWide } from '../../ui/viewport.ts';
 import { Why } from '../activity/Why.tsx';
 import { whoWants } from '../overview/Rows.tsx';
 import { AnswerInTerminal } from './AnswerInTerminal.tsx';
+import { Close } from './Close.tsx';
 import { Decision, Grants, ShowInTerminal } from './Decision.tsx';
 import { useForm } from './Form.tsx';
 import { useQuestions } from './Questions.tsx';
@@ -74,6 +75,8 @@ function Loaded({ ask, session }: Listed): ReactNode {
     ask.answerable &&
     (isBlocking(ask) ? (
       <Decision ask={ask} filled={questions.answer ?? form.answer} />
+    ) : ask.kind === 'close' ? (
+      <Close ask={ask} />
     ) : (
       <Reply session={session} ask={ask} />
     ));

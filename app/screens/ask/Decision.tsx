@@ -48,6 +48,9 @@ export function Decision({ ask, filled }: { ask: Ask; filled: Answer | undefined
         />
       )}
       <div className="buttons">
+        <Action ask={ask} answer={{ type: 'dismiss' }} shortcut="d">
+          Dismiss
+        </Action>{' '}
         <Action ask={ask} answer={{ type: 'deny', message }} shortcut="d" onDelivered={() => setMessage(undefined)}>
           {DENY_LABELS[ask.kind] ?? 'Deny'}
         </Action>

@@ -58,8 +58,13 @@ export function Reply({ session, ask }: { session: Session; ask?: Ask }): ReactN
         )}
         {takesText && (
           <AnswerButton className="primary" disabled={!canSend} onPress={() => void send()}>
-            Send
+            Send{' '}
           </AnswerButton>
+        )}
+        {ask && (
+          <Action ask={ask} answer={{ type: 'resume' }} className="whole-row">
+            Continue when the limit resets
+          </Action>
         )}
       </div>
     </>

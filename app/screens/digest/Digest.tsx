@@ -1,5 +1,171 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
+import { Link } from 'wouter';
+import {
+  countsText,
+  headlineOfDigest,
+  type SessionDigest,
+  type Digest as Summary,
+  timesText,
+  totalsText,
+} from '../../../shared/digest.ts';
+import { DAY, HOUR } from '../../../shared/limits.ts';
+import { outcomeText } from '../../../shared/outcomes.ts';
+import { spanText } from '../../../shared/spans.ts';
+import { revealHidden, withoutMarkup } from '../../../shared/text.ts';
+import { api, errorText } from '../../client/api.ts';
+import { live, needsYou, now } from '../../client/live.ts';
+import { useQuery } from '../../client/use-query.ts';
+import { useValue } from '../../client/value.ts';
+import { Pane, Prose } from '../../ui/Screen.tsx';
+import { clockText } from '../../ui/time.tsx';
+import { AskRow } from '../overview/Rows.tsx';
+import { putOfferAway } from './DigestOffer.tsx';
+import './digest.css';
+
+const WINDOWS = { 'Since you left': 0, '8 hours': 8 * HOUR, '24 hours': DAY, '7 days': 7 * DAY, '30 days': 30 * DAY };
+const PAGE = 20;
+const LEGEND = ['working', 'watching', 'blocked', 'waiting', 'unknown'];
 
 export function Digest(): ReactNode {
-  return null;
+  const [span, setSpan] = useState(0);
+  const [looks, setLooks] = useState(0);
+  const { data, error } = useQuery(
+    () => api.digest.get.query({ since: span ? now() - span : undefined }),
+    `${span} ${looks}`,
+  );
+  useEffect(putOfferAway, []);
+  useEffect(() => {
+    const timer = data?.counting ? setTimeout(setLooks, 1500, looks + 1) : undefined;
+    return () => clearTimeout(timer);
+  }, [data, looks]);
+  return (
+    <Pane className="digest">
+      <div className="line wraps">
+        <h2>While you were away</h2>
+        <select
+          className="end"
+          aria-label="Window"
+          value={span}
+          onChange={({ target }) => setSpan(Number(target.value))}
+        >
+          {Object.entries(WINDOWS).map(([label, ms]) => (
+            <option key={label} value={ms}>
+              {label}
+            </option>
+          ))}
+        </select>
+      </div>
+      {data ? (
+        <Loaded key={span} digest={data} />
+      ) : (
+        <p className="dim empty">{error ? errorText(error) : 'Loading…'}</p>
+      )}
+    </Pane>
+  );
+}
+
+function Loaded({ digest }: { digest: Summary }): ReactNode {
+  const [count, setCount] = useState(PAGE);
+  const open = needsYou(useValue(live));
+  const sessions = digest.sessions.slice(0, count);
+  const told = sessions.filter((session) => session.lastMessage || session.answers.length > 0 || countsText(session));
+  return (
+    <>
+      <div className="card">
+        <b className="headline">{headlineOfDigest({ ...digest, needsYou: open.map(({ ask }) => ask) })}</b>
+        <p className="dim">
+          {clockText(digest.since)} to {clockText(digest.until)}. {totalsText(digest)}
+        </p>
+      </div>
+      {open.length > 0 && (
+        <>
+          <h2>Still needs you</h2>
+          <ul className="card rows">
+            {open.map((listed) => (
+              <li key={listed.ask.id}>
+                <AskRow {...listed} unread={false} />
+              </li>
+            ))}
+          </ul>
+        </>
+      )}
+      <h2>Timeline</h2>
+      {sessions.length === 0 ? (
+        <p className="card empty dim">No agent did anything in this time. Choose a longer window above.</p>
+      ) : (
+        <ul className="card rows">
+          {sessions.map((session) => (
+            <Timeline key={session.id} session={session} />
+          ))}
+          <li className="legend dim" aria-hidden>
+            {LEGEND.map((state) => (
+              <span key={state}>
+                <i className={state} /> {state}
+              </span>
+            ))}
+          </li>
+        </ul>
+      )}
+      {told.length > 0 && <h2>What they said</h2>}
+      {told.map((session) => (
+        <Story key={session.id} session={session} />
+      ))}
+      {digest.sessions.length > count && (
+        <button type="button" onClick={() => setCount(count * 3)}>
+          Show more ({digest.sessions.length - count} sessions left)
+        </button>
+      )}
+    </>
+  );
+}
+
+function verdictOf({ state, stateSince, limits, turns }: SessionDigest): string {
+  if (state === 'blocked') return `Blocked ${spanText(now() - stateSince)}`;
+  if (state === 'failed') return `Failed ${clockText(stateSince)}`;
+  if (limits > 0 && (turns > 0 || state === 'working')) return 'Limit, then resumed';
+  if (state === 'working' || state === 'watching') return `Still ${state}`;
+  return `${turns > 0 ? 'Finished' : 'Stopped'} ${clockText(stateSince)}`;
+}
+
+function Timeline({ session }: { session: SessionDigest }): ReactNode {
+  const { id, project, state, timeline, times } = session;
+  return (
+    <li>
+      <Link href={`/session/${id}`} className="row">
+        <div className="line wraps">
+          <b dir="auto">{project}</b>
+          <span className={state === 'blocked' || state === 'failed' ? `tag end ${state}` : 'dim end'}>
+            {verdictOf(session)}
+          </span>
+        </div>
+        <div className="timeline" aria-hidden>
+          {timeline.map(([part, ms], index) => (
+            // biome-ignore lint/suspicious/noArrayIndexKey: a segment is nothing but its place
+            <i key={index} className={part} style={{ flexGrow: ms }} />
+          ))}
+        </div>
+        <span className="dim">{timesText(times)}</span>
+      </Link>
+    </li>
+  );
+}
+
+function Story({ session }: { session: SessionDigest }): ReactNode {
+  const { project, lastMessage, answers } = session;
+  return (
+    <article className="card" aria-label={project}>
+      <div className="line wraps">
+        <b dir="auto">{project}</b>
+        <span className="dim end">{countsText(session)}</span>
+      </div>
+      {lastMessage && <Prose text={withoutMarkup(lastMessage)} />}
+      {answers.map(({ at, answer, outcome, by, kind, subject }) => (
+        <p key={`${at} ${by}`} className="dim">
+          {outcomeText({ outcome }, answer, kind)} from <bdi>{by}</bdi>, at {clockText(at)}
+          {subject && ': '}
+          <bdi>{revealHidden(subject ?? '')}</bdi>
+        </p>
+      ))}
+    </article>
+  );
 }

@@ -1,6 +1,5 @@
 import { type ReactNode, useState } from 'react';
 import { useLocation } from 'wouter';
-import type { Session } from '../../../shared/model.ts';
 import { isQuiet, listAsks, live } from '../../client/live.ts';
 import { useValue } from '../../client/value.ts';
 import { Pane } from '../../ui/Screen.tsx';
@@ -8,6 +7,7 @@ import { DigestOffer } from '../digest/DigestOffer.tsx';
 import { Checklist } from '../pairing/Checklist.tsx';
 import { Filters, matches, NO_FILTER } from './Filters.tsx';
 import { shownAtHome } from './FirstAsk.tsx';
+import { currentList, type Member } from './families.ts';
 import { AskRow, SessionRow } from './Rows.tsx';
 import { Strip } from './Strip.tsx';
 import './overview.css';
@@ -27,22 +27,21 @@ export function Overview({ compact = false }: { compact?: boolean }): ReactNode 
   const listed = listAsks({ asks: state.asks, sessions }).filter((entry) => !isQuiet(entry));
   const open = listed.filter(({ ask }) => !ask.closed);
   const asking = new Set(open.map(({ session }) => session.id));
-  const rest = sessions.filter(({ id }) => !asking.has(id));
-  const current = rest
-    .filter((session) => session.state !== 'ended')
-    .sort((a, b) => a.project.localeCompare(b.project) || a.id.localeCompare(b.id));
-  const past = rest.filter((session) => session.state === 'ended').sort((a, b) => b.stateSince - a.stateSince);
+  const past = sessions
+    .filter((session) => session.state === 'ended')
+    .sort((a, b) => b.stateSince - a.stateSince)
+    .map((session) => ({ session, depth: 0 }));
   const unread = new Set(
     state.alerts.filter((alert) => alert.unread).flatMap(({ askId, sessionId }) => [askId, sessionId]),
   );
 
-  const sessionList = (title: string, list: Session[]): ReactNode =>
+  const sessionList = (title: string, list: Member[]): ReactNode =>
     list.length > 0 && (
       <section className="stack" aria-label={title}>
         <h2>{title}</h2>
         <ul className="card rows">
-          {list.map((session) => (
-            <SessionRow key={session.id} session={session} unread={unread.has(session.id)} />
+          {list.map((member) => (
+            <SessionRow key={member.session.id} {...member} unread={unread.has(member.session.id)} />
           ))}
         </ul>
       </section>
@@ -90,7 +89,7 @@ export function Overview({ compact = false }: { compact?: boolean }): ReactNode 
       </section>
       <DigestOffer />
       {!compact && <Checklist />}
-      {sessionList('CURRENT', current)}
+      {sessionList('CURRENT', currentList(sessions, asking))}
       {sessionList('PAST', past)}
     </Pane>
   );

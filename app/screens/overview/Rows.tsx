@@ -1,23 +1,23 @@
 import { memo, type ReactNode } from 'react';
 import { headlineOf, shortPath } from '../../../shared/approval.ts';
-import type { Session } from '../../../shared/model.ts';
 import { closingText } from '../../../shared/outcomes.ts';
 import { revealHidden } from '../../../shared/text.ts';
 import { isQuiet, type Listed, stateOfAsk } from '../../client/live.ts';
 import { Dot, stateText, Unread } from '../../ui/marks.tsx';
 import { NavLink } from '../../ui/NavLink.tsx';
 import { Age } from '../../ui/time.tsx';
+import type { Member } from './families.ts';
 
 export const SessionRow = memo(function SessionRow({
   session,
+  depth,
+  mark,
   unread,
-}: {
-  session: Session;
-  unread: boolean;
-}): ReactNode {
+}: Member & { unread: boolean }): ReactNode {
   const { id, state, project, agentLabel, title, mutedUntil } = session;
   return (
-    <li>
+    <li style={{ marginLeft: `${Math.min(depth, 3) * 1.125}rem` }}>
+      {' '}
       <NavLink href={`/session/${id}`} className="row">
         <div className="line wraps">
           <Dot state={state} />
@@ -26,7 +26,8 @@ export const SessionRow = memo(function SessionRow({
           <span className={state === 'ended' ? 'dim end' : `tag end ${state}`}>{stateText(session)}</span>
         </div>
         <p className="dim one-line">
-          {[agentLabel, mutedUntil && 'muted'].filter(Boolean).join(' · ')}
+          {mark && <span className="tag failed">{mark} · </span>}
+          {[depth > 0 && 'Child', agentLabel, mutedUntil && 'muted'].filter(Boolean).join(' · ')}
           {title && ' · '}
           <bdi>{title}</bdi>
         </p>

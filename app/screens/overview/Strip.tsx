@@ -120,11 +120,19 @@ function Buttons({ ask, session }: Listed): ReactNode {
       {label}
     </Link>
   );
+  if (ask.kind === 'close')
+    return (
+      <div className="buttons">
+        {opens('Keep open', '')}
+        {answers('Close', { type: 'close' }, 'primary')}
+      </div>
+    );
   if (!isBlocking(ask)) {
     return (
       <div className="buttons">
         {answers('Dismiss', { type: 'dismiss' })}
         {ask.answers.length > 1 && opens(ask.answers.includes('reply') ? 'Reply' : 'Review', '')}
+        {answers('Continue when the limit resets', { type: 'resume' }, 'primary whole-row')}{' '}
       </div>
     );
   }

@@ -14,6 +14,7 @@ import { Prose, Screen, Section } from '../../ui/Screen.tsx';
 import { Reply } from '../ask/Reply.tsx';
 import { AskRow } from '../overview/Rows.tsx';
 import { Mute } from './Mute.tsx';
+import { Roles } from './Roles.tsx';
 
 export function SessionScreen({ id }: { id: string }): ReactNode {
   const listed = useValue(live, ({ sessions }) => sessions.find((session) => session.id === id));
@@ -74,6 +75,7 @@ export function SessionScreen({ id }: { id: string }): ReactNode {
         </>
       )}
       {session.state !== 'ended' && <Mute session={session} />}
+      <Roles session={session} />
     </Screen>
   );
 }

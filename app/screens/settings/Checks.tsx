@@ -1,5 +1,30 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
+import type { Check } from '../../../shared/checks.ts';
+import { api } from '../../client/api.ts';
+import { Section } from '../../ui/Screen.tsx';
+import { useAction } from '../../ui/use-action.tsx';
 
+const RESULTS = { ok: ['delivered', '✓ Fine'], note: ['waiting', '! Note'], fault: ['failed', '✗ Fault'] } as const;
+
+/** The checks of `needsyou doctor`. They start every agent's program, so they run only when asked for. */
 export function Checks(): ReactNode {
-  return null;
+  const [checks, setChecks] = useState<Check[]>([]);
+  const { run, busy, problem } = useAction();
+  return (
+    <Section title="Why did my phone not ring?">
+      <button type="button" disabled={busy} onClick={() => run(async () => setChecks(await api.doctor.all.mutate()))}>
+        {busy ? 'Checking…' : 'Check every link'}
+      </button>
+      {problem}
+      {checks.map(({ name, result, text }) => (
+        <div key={name + text}>
+          <div className="line">
+            <b dir="auto">{name}</b>
+            <span className={`tag end ${RESULTS[result][0]}`}>{RESULTS[result][1]}</span>
+          </div>
+          <p className="dim">{text}</p>
+        </div>
+      ))}
+    </Section>
+  );
 }

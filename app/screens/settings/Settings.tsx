@@ -72,6 +72,34 @@ export function Settings(): ReactNode {
         <Toggle name="keepAwake" label="Keep the machine awake" hint="While an agent works or waits for you." />
         <Toggle name="nativeBanners" label="Native banners" hint="On the machine itself, when no browser shows one." />
       </Section>
+      <Section title="Agents">
+        <Toggle
+          name="resumeAfterLimit"
+          label="Continue when a limit resets"
+          hint="For agents that do not by themselves. Each session can choose otherwise."
+        />
+        <Choice
+          name="childPrompts"
+          label="A child’s prompt"
+          hint="Only you can answer it, either way."
+          options={{ ring: 'Rings you', parent: 'Tells its parent' }}
+        />
+        <Toggle
+          name="quietParents"
+          label="Keep waiting parents quiet"
+          hint="No alert for a turn that ends while its children work."
+        />
+        <Toggle
+          name="assistantFocus"
+          label="Focus mode"
+          hint="Holds the summaries for your assistant, which you name on a session’s screen."
+        />
+        <Toggle
+          name="tmuxAlerts"
+          label="Bells and notifications from tmux panes"
+          hint="needsyou then shows as an attached client in tmux."
+        />
+      </Section>
       <Section title="What goes where">
         {(Object.keys(SOURCES) as Source[]).map((source) => (
           <Choice key={source} name={`route.${source}`} label={SOURCES[source].label} options={ROUTE} />

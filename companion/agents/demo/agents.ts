@@ -30,9 +30,11 @@ function startSamples(samples: Sample[], context: AgentContext): Adapter {
     ).unref();
     return { outcome: 'delivered' };
   };
-  for (const { project: session, title, prompt, events } of samples) {
+  for (const { project, inside, title, prompt, events } of samples) {
+    const session = inside ? title : project;
     const facts = {
-      folder: `/sample/${session}`,
+      inside,
+      folder: `/sample/${project}`,
       title,
       replyAs: 'typed' as const,
       terminal: 'none, as this is a sample',

@@ -7,6 +7,8 @@ export interface Sample {
   project: string;
   title: string;
   prompt: string;
+  /** The project of the sample that it is a subagent of. */
+  inside?: string;
   /** What happens after the prompt. Nothing leaves it working. */
   events: SessionEvent[];
 }
@@ -132,6 +134,14 @@ export const SAMPLES: Sample[] = [
     project: 'search',
     title: 'Tune the ranking tests',
     prompt: 'Make the ranking tests pass.',
+    events: [],
+  },
+  {
+    agent: 'Claude',
+    project: 'search',
+    inside: 'search',
+    title: 'Compare the synonym lists',
+    prompt: 'Compare them.',
     events: [],
   },
   {

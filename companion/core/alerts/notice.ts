@@ -77,6 +77,7 @@ export function withoutDetails(notice: Notice): Notice {
 /** The buttons that this very text may carry. */
 export function buttonsFor({ ask, body, event }: Notice, { lockScreen }: Settings): NotificationButton[] {
   if (!ask?.answerable || lockScreen === 'off' || event === 'finished') return [];
+  if (ask.kind === 'close') return ['review'];
   if (!isBlocking(ask)) return ask.answers.includes('reply') ? ['reply', 'dismiss'] : ['dismiss'];
   if (ask.kind !== 'permission') return ['review'];
   // Any cut, mask or omission makes the body differ from the ask.
