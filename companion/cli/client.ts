@@ -29,7 +29,7 @@ async function overSocket(
     return { ok: response.statusCode === 200, json: async () => JSON.parse(reply) };
   } catch (error) {
     const code = codeOf(error);
-    if (code === 'ENOENT' || code === 'ECONNREFUSED')
+    if (code === 'ENOENT' || code === 'ENOTDIR' || code === 'ECONNREFUSED')
       throw new Stop(EXIT.notRunning, 'The companion is not running. Start it with: needsyou start');
     throw code === 'ABORT_ERR'
       ? new Stop(EXIT.failed, 'The companion is running but does not answer. It may be suspended.')

@@ -3,6 +3,7 @@ import { Argument, Command, CommanderError, InvalidArgumentError, Option } from 
 import { version } from '../../package.json';
 import { URGENCIES, WEBHOOK_KINDS } from '../../shared/alerts.ts';
 import { messageOf } from '../../shared/errors.ts';
+import { examplesOf } from './examples.ts';
 import { EXIT, Stop } from './exit.ts';
 
 const DEFAULT_PORT = 4747;
@@ -22,6 +23,7 @@ function httpsOrigin(text: string): string {
 const program = new Command('needsyou')
   .description('Know which coding agent needs you, and answer it from your phone.')
   .version(version)
+  .addHelpText('after', examplesOf('needsyou'))
   .exitOverride()
   .showHelpAfterError('Add --help to see how it is used.');
 
@@ -35,18 +37,16 @@ function command<Args extends unknown[]>(
   return parent
     .command(usage)
     .description(description)
+    .addHelpText('after', examplesOf(parent === program ? usage.replace(/ .*/, '') : parent.name()))
     .action(async (...args: unknown[]) => (await load())(...(args as Args)));
 }
-const examples = (...lines: string[]): string => `\nExamples:\n${lines.map((line) => `  needsyou ${line}`).join('\n')}`;
-program.addHelpText('after', examples('setup', 'status', 'answer 3fa9 approve', 'doctor'));
 const JSON_FLAG = ['--json', 'print JSON'] as const;
 
 command('start', 'run the companion in the foreground', async () => (await import('./commands/start.ts')).start)
   .option('--port <number>', 'the web port, on loopback', portNumber, DEFAULT_PORT)
   .option('--no-tailscale', 'do not put Tailscale Serve in front')
   .option('--public-url <url>', 'the address of your own HTTPS proxy, in place of Tailscale', httpsOrigin)
-  .option('--title-hostname <name>', 'what to call this machine in the app and in alerts')
-  .addHelpText('after', examples('start', 'start --port 4800 --public-url https://agents.example.com'));
+  .option('--title-hostname <name>', 'what to call this machine in the app and in alerts');
 
 command('stop', 'stop the companion', async () => (await import('./commands/stop.ts')).stop);
 
@@ -67,8 +67,7 @@ command(
     DEFAULT_PORT,
   )
   .option('--public-url <url>', 'for the service: your own HTTPS proxy, in place of Tailscale', httpsOrigin)
-  .option('--title-hostname <name>', 'for the service: what to call this machine')
-  .addHelpText('after', examples('setup', 'setup --dry-run', 'setup --yes --agents claude,codex --no-service'));
+  .option('--title-hostname <name>', 'for the service: what to call this machine');
 
 command('uninstall', 'undo setup', async () => (await import('./commands/uninstall.ts')).uninstall)
   .option('--yes', 'remove without asking')
@@ -123,16 +122,7 @@ command('answer <ask>', 'answer an ask', async () => (await import('./commands/a
   )
   .argument('[values...]', 'for choose, one for each question; for accept, FIELD=VALUE')
   .option('--message <text>', 'a reason, with deny or keep')
-  .option(...JSON_FLAG)
-  .addHelpText(
-    'after',
-    examples(
-      'answer 3fa9 approve',
-      'answer 3fa9 deny --message "use pnpm"',
-      'answer 3fa9 choose SQLite "Lint,Types"',
-      'answer 3fa9 accept env=staging',
-    ),
-  );
+  .option(...JSON_FLAG);
 
 command(
   'reply <session> <text...>',
@@ -154,9 +144,7 @@ command(
   'config [key] [value]',
   'list, read or change settings',
   async () => (await import('./commands/config.ts')).config,
-)
-  .option(...JSON_FLAG)
-  .addHelpText('after', examples('config', 'config lockScreen off', 'config quietHours 22:00-07:00'));
+).option(...JSON_FLAG);
 
 const devices = command(
   'devices',
@@ -177,8 +165,7 @@ command(
   webhook,
 )
   .addArgument(new Argument('<kind>').choices(WEBHOOK_KINDS))
-  .argument('<url>', 'or - to read it from standard input')
-  .addHelpText('after', examples('webhook set ntfy https://ntfy.example.com/agents', 'webhook set slack - < url.txt'));
+  .argument('<url>', 'or - to read it from standard input');
 command('test', 'send a test message', async () => (await import('./commands/webhook.ts')).testWebhook, webhook);
 command(
   'remove',
@@ -197,19 +184,17 @@ command(
 
 command('notify <title>', 'raise an alert from a script', async () => (await import('./commands/notify.ts')).notify)
   .option('--message <text>', 'what it says under the title')
-  .addOption(new Option('--urgency <level>', 'how much it presses').choices(URGENCIES).default('normal'))
-  .addHelpText('after', examples('notify "Backup done" --message "14 GB in 6 min"'));
+  .addOption(new Option('--urgency <level>', 'how much it presses').choices(URGENCIES).default('normal'));
 
 command(
   'run <command...>',
   'run a command, report its exit, and pass its exit code on',
   async () => (await import('./commands/run.ts')).run,
-).addHelpText('after', examples('run -- make -j8'));
+);
 
 command('digest', 'what happened while you were away', async () => (await import('./commands/digest.ts')).digest)
   .option('--since <when>', 'a span such as 8h or 2d, or an ISO time; by default since you were last present')
-  .option(...JSON_FLAG)
-  .addHelpText('after', examples('digest', 'digest --since 2d'));
+  .option(...JSON_FLAG);
 
 command(
   'mcp',

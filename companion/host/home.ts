@@ -59,7 +59,11 @@ function socketPath(folder: string): string {
 /** Makes the folders, for this user alone. */
 export function prepareHome(home: Home): void {
   for (const folder of new Set([home.folder, dirname(home.socket)])) {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    try {
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
+    } catch {
+      throw new Error(`The folder ${folder} cannot be made. Set NEEDSYOU_HOME to a place that you can write to.`);
+    }
     if (lstatSync(folder).uid !== process.getuid?.()) {
       throw new Error(`${folder} belongs to another user. Set NEEDSYOU_HOME to a folder of your own.`);
     }

@@ -24,7 +24,7 @@ export function serviceVariables(): Record<string, string> {
   const kept = Object.entries(process.env).filter(([name, value]) => value && KEPT_VARIABLES.test(name));
   return Object.fromEntries([
     ['PATH', [...new Set(folders)].join(delimiter)],
-    ...kept.sort(([a], [b]) => a.localeCompare(b)),
+    ...kept.map(([name, value = '']) => [name, value]).sort(([a = ''], [b = '']) => a.localeCompare(b)),
   ]);
 }
 

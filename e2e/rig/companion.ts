@@ -42,7 +42,9 @@ export class Companion {
         this.output += chunk;
       });
     }
-    await until('the companion to start', () => /On your phone|A phone needs/.test(this.output.slice(from)));
+    const started = () => /On your phone|A phone needs/.test(this.output.slice(from));
+    await until('the companion to start', () => started() || this.process.exitCode !== null);
+    expect(started(), this.output).toBe(true);
     this.port = Number(/127\.0\.0\.1:(\d+)/.exec(this.output.slice(from))[1]);
     return this;
   }

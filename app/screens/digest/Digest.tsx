@@ -140,7 +140,6 @@ function Timeline({ session }: { session: SessionDigest }): ReactNode {
         </div>
         <div className="timeline" aria-hidden>
           {timeline.map(([part, ms], index) => (
-            // biome-ignore lint/suspicious/noArrayIndexKey: a segment is nothing but its place
             <i key={index} className={part} style={{ flexGrow: ms }} />
           ))}
         </div>

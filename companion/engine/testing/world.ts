@@ -32,9 +32,16 @@ export class World {
   /** What a test may replace of the agent's adapter. */
   adapter = {};
 
-  constructor({ channels = ['desktop', 'push', 'webhook'], presence = 'away', settings = {}, database, agent } = {}) {
+  constructor({
+    channels = ['desktop', 'push', 'webhook'],
+    presence = 'away',
+    settings = {},
+    database,
+    agent,
+    others = [],
+  } = {}) {
     vi.useFakeTimers({ now: NOON });
-    Object.assign(this, { channels, agent, database: database ?? join(scratchFolder(), 'needsyou.db') });
+    Object.assign(this, { channels, agent, others, database: database ?? join(scratchFolder(), 'needsyou.db') });
     this.start();
     this.engine.presence.setOverride(presence);
     this.configure(settings);
@@ -50,7 +57,7 @@ export class World {
       preferences: this.preferences,
       devices: new Devices(this.store.credentials),
       windows: new Windows(),
-      agents: [this.scriptedAgent()],
+      agents: [...this.others, this.scriptedAgent()],
       channels: this.channels.map((name) => this.notingChannel(name)),
       log: (line) => this.logged.push(line),
     });
@@ -121,6 +128,11 @@ export class World {
     return this.engine.answering.answer(ask.id, typeof answer === 'string' ? { type: answer } : answer, { by });
   }
 
+  /** A call to one of our tools. Resolves to what the model is told. */
+  calls(session, name, input) {
+    return this.engine.tools.call({ name, input, pid: 0, meta: { session } });
+  }
+
   session(name) {
     return this.engine.status().sessions.find(({ project }) => project === name);
   }
@@ -148,6 +160,7 @@ export class World {
       reply: async (session, text) => note(this.replies, { session: session.key, text }),
       release: ({ key }) => this.released.push(key),
       isStillWaiting: () => true,
+      callerOf: ({ session }) => session,
       stop: () => undefined,
     };
     const start = (context) => {

@@ -1,0 +1,37 @@
+const EXAMPLES: Record<string, string[]> = {
+  needsyou: ['setup', 'status', 'answer 3fa9 approve', 'doctor'],
+  start: ['start', 'start --port 4800 --public-url https://agents.example.com'],
+  setup: ['setup', 'setup --dry-run', 'setup --yes --agents claude,codex --no-service'],
+  uninstall: ['uninstall', 'uninstall --yes --purge'],
+  doctor: ['doctor', 'doctor --json'],
+  logs: ['logs', 'logs -f'],
+  pair: ['pair', 'pair --json'],
+  status: ['status', 'status --json'],
+  show: ['show 3fa9'],
+  answer: [
+    'answer 3fa9 approve',
+    'answer 3fa9 deny --message "use pnpm"',
+    'answer 3fa9 choose SQLite "Lint,Types"',
+    'answer 3fa9 accept env=staging',
+  ],
+  reply: ['reply 71c0 "yes, and add a test"'],
+  away: ['away on', 'away auto'],
+  why: ['why', 'why 3fa9'],
+  config: ['config', 'config lockScreen off', 'config quietHours 22:00-07:00'],
+  devices: ['devices', 'devices remove 5be2'],
+  webhook: [
+    'webhook',
+    'webhook set ntfy https://ntfy.example.com/agents',
+    'webhook set slack - < url.txt',
+    'webhook test',
+  ],
+  demo: ['demo', 'demo --no-open --port 4800'],
+  notify: ['notify "Backup done" --message "14 GB in 6 min"'],
+  run: ['run -- make -j8'],
+  digest: ['digest', 'digest --since 2d'],
+};
+
+/** The end of a command's help. One that takes nothing is its own example. */
+export function examplesOf(command: string): string {
+  return `\nExamples:\n${(EXAMPLES[command] ?? [command]).map((line) => `  needsyou ${line}`).join('\n')}`;
+}
