@@ -48,7 +48,13 @@ const app: UserConfig = {
       srcDir: 'worker',
       filename: 'sw.ts',
       injectRegister: false,
-      injectManifest: { rollupFormat: 'iife', globPatterns: ['**/*.{html,js,css,svg,png}'] },
+      injectManifest: {
+        rollupFormat: 'iife',
+        globPatterns: ['**/*.{html,js,css,svg,png}'],
+        buildPlugins: {
+          vite: [{ name: 'notices', config: () => ({ build: { license: { fileName: 'licenses-worker.md' } } }) }],
+        },
+      },
       manifest: {
         id: '/',
         name: 'needsyou',

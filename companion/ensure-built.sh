@@ -14,7 +14,10 @@ is_stale() {
   [ ! -e "$target" ] || [ -n "$(find "$@" -newer "$target" ! -name '*.test.ts' | head -n 1)" ]
 }
 
-if is_stale node_modules/.package-lock.json package-lock.json; then
+# An install from a git URL runs this without the dev dependencies, and hands down its own --global.
+unset npm_config_global npm_config_location npm_config_prefix
+
+if is_stale node_modules/.package-lock.json package-lock.json || [ ! -e node_modules/.bin/vite ]; then
   echo 'Installing packages…'
   npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error
 fi

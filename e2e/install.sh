@@ -31,9 +31,9 @@ if [ -n "$missing" ]; then
   fi
 fi
 
-# Usage: from_conda_forge PROGRAM PACKAGE. It lands in e2e/.tools/PROGRAM/bin.
+# Usage: from_conda_forge FOLDER PACKAGE. It lands in e2e/.tools/FOLDER/bin.
 from_conda_forge() {
-  [ -x "e2e/.tools/$1/bin/$1" ] && return
+  [ -d "e2e/.tools/$1/bin" ] && return
   if command -v micromamba >/dev/null; then
     echo "Installing $2…"
     micromamba create -q -y -p "$PWD/e2e/.tools/$1" --override-channels -c conda-forge "$2" >/dev/null
@@ -44,3 +44,4 @@ from_conda_forge() {
 from_conda_forge ntfy ntfy=2.21
 # Some agents need a newer Node than needsyou does.
 from_conda_forge node nodejs=22
+from_conda_forge current nodejs=26

@@ -83,7 +83,7 @@ class HookAdapter implements Adapter {
     if (!told || (!known && told.type === 'session-ended')) return;
     if (!known || told.type === 'session-started' || (known.endedAt && told.type === 'turn-started'))
       await this.meet(key, payload, Number(env.PARENT));
-    this.take(key, told);
+    this.take(key, told, payload);
   }
 
   async answer(ask: AskRecord, session: SessionRecord, answer: Answer): Promise<Outcome> {
@@ -148,7 +148,7 @@ class HookAdapter implements Adapter {
         this.signal(session.key, { type: 'session-ended' });
   }
 
-  private take(key: string, told: Told): void {
+  private take(key: string, told: Told, payload: Payload): void {
     const turn = this.turnOf(key);
     turn.heardAt = Date.now();
     if (told.type === 'call') {
@@ -166,18 +166,23 @@ class HookAdapter implements Adapter {
       Object.assign(turn, { calls: [], said: undefined, prompts: turn.prompts + 1 });
       this.signal(key, told);
     } else if (told.type === 'turn-ended')
-      this.guard(this.endTurn(key, { ...told, message: told.message ?? turn.said }));
+      this.guard(this.endTurn(key, { ...told, message: told.message ?? turn.said }, payload));
     else this.signal(key, told);
   }
 
-  private async endTurn(key: string, event: Extract<SessionEvent, { type: 'turn-ended' }>): Promise<void> {
-    const { screen } = this.table;
+  private async endTurn(
+    key: string,
+    event: Extract<SessionEvent, { type: 'turn-ended' }>,
+    payload: Payload,
+  ): Promise<void> {
+    const { screen, lastMessageIn } = this.table;
     const pane = event.message || !screen.failure ? undefined : this.context.find(key)?.session.pane;
     const prompts = this.turnOf(key).prompts;
     const error =
       pane && (await waitFor(async () => screen.failure?.exec((await look(screen, pane)).text)?.[1], 1000, 250));
+    const message = event.message ?? (lastMessageIn && (await waitFor(() => lastMessageIn(payload), 1500, 50)));
     if (prompts === this.turnOf(key).prompts)
-      this.signal(key, error ? { type: 'turn-failed', message: error.replace(/\s+/g, ' ') } : event);
+      this.signal(key, error ? { type: 'turn-failed', message: error.replace(/\s+/g, ' ') } : { ...event, message });
   }
 
   private finishCall(key: string, command: string | undefined): void {

@@ -24,6 +24,8 @@ export interface HookTable {
   events: Record<string, (payload: Payload) => Told | undefined>;
   edits(installed: Installed, events: string[]): FileEdit[];
   obstacles?(): string[];
+  /** Looks for what it said last, where the event that ends a turn does not tell. */
+  lastMessageIn?(payload: Payload): string | undefined;
 }
 
 export type Told =
@@ -43,6 +45,7 @@ const payloadSchema = z.object({
   workspace_paths: maybe(z.array(z.string())),
   conversation_id: text,
   transcript_path: text,
+  timestamp: maybe(z.number()),
   prompt: text,
   tool_name: text,
   tool_input: fields,

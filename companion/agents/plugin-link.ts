@@ -57,6 +57,8 @@ export class Companion {
 
   /** With no `request`, the prompt has gone. */
   setRequest(id: string, key: string, request?: unknown): void {
+    // A turn whose start was missed must not cost a prompt.
+    if (request) this.startTurn(id);
     this.update(id, { requests: { ...this.get(id)?.requests, [key]: request } });
   }
 

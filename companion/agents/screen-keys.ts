@@ -41,7 +41,8 @@ export async function pressOption(
     const now = await look(profile, pane);
     return now.state === 'dialog' ? now.signature !== shown.signature || !isThisOne(now) : now.state !== 'unknown';
   };
-  const taken = await asOwnInput(tty, async () => (await press(pane, option.key)) && waitFor(wentAway, CONFIRM_MS, 60));
+  const key = (type === 'deny' && profile.dialog.denyKey) || option.key;
+  const taken = await asOwnInput(tty, async () => (await press(pane, key)) && waitFor(wentAway, CONFIRM_MS, 60));
   return taken ? DELIVERED : NOT_TAKEN;
 }
 

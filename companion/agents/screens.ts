@@ -16,6 +16,8 @@ export interface ScreenProfile {
   dialog?: {
     approve: RegExp;
     deny: RegExp;
+    /** Where that option's digit only opens a text field: the key that its label names. */
+    denyKey?: string;
     /** Group 1 is the command, in what stands above the options, frames and all. */
     command: RegExp;
     /** Matches the end of what stands above the options, if that asks about an edit. */
@@ -67,7 +69,7 @@ export function readScreen(profile: ScreenProfile, screen: string): Reading {
   if (menu && profile.dialog && !profile.idle?.test(lines.slice(menu.line + 1).join('\n'))) {
     const above = lastLines(lines.slice(0, menu.line), 200);
     const command = profile.dialog.command.exec(framed.slice(0, menu.line).join('\n'))?.[1];
-    const position = above.match(/\b\d+ of \d+ *$/gm)?.at(-1) ?? '';
+    const position = above.match(/\d+ of\s+\d+ *$/gm)?.at(-1) ?? '';
     const signature = squash((command ?? above.split('\n').slice(-4).join('')) + position);
     return {
       state: 'dialog',

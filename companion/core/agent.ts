@@ -45,7 +45,7 @@ export interface Adapter {
   /** A plugin inside the agent has connected. */
   onLink?(link: Link): void;
   /** The session that made an MCP call, where the call's `_meta` says. */
-  callerOf?(meta: Record<string, unknown>): string | undefined;
+  callerOf?(meta: Record<string, unknown>): Promise<string | undefined>;
   /** Resolves to `delivered` only once the agent is known to have this answer for this prompt. */
   answer(ask: AskRecord, session: SessionRecord, answer: Answer): Promise<Outcome>;
   reply(session: SessionRecord, text: string): Promise<Outcome>;

@@ -87,18 +87,20 @@ export class Tools {
         'bad-input',
         `"${issue.path.join('.')}" is ${issue.code === 'too_big' ? `over its limit of ${issue.maximum} characters` : 'missing or not valid'}.`,
       );
-    const caller = this.callerOf(call);
+    const caller = await this.callerOf(call);
     if (name !== 'close_process') this.count(caller, name);
     return this.tools[name](caller, data as never);
   }
 
-  private callerOf({ pid, meta }: ToolCall): SessionRecord {
+  private async callerOf({ pid, meta }: ToolCall): Promise<SessionRecord> {
     const { adapters, sessions } = this.needs;
-    const named = adapters.names().flatMap((agent) => {
-      const key = adapters.use(agent, (adapter) => adapter.callerOf?.(meta));
-      return (key && sessions.find(agent, key)?.session) || [];
-    });
-    const caller = named.find(({ endedAt }) => endedAt === undefined) ?? sessions.above(pid);
+    const named = await Promise.all(
+      adapters.names().map(async (agent) => {
+        const key = await adapters.use(agent, (adapter) => adapter.callerOf?.(meta));
+        return key ? sessions.find(agent, key)?.session : undefined;
+      }),
+    );
+    const caller = named.find((session) => session && session.endedAt === undefined) ?? sessions.above(pid);
     if (!caller)
       throw new Refusal('not-found', 'needsyou does not know this session. Ask the user in the conversation instead.');
     return caller;

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { attempt } from './files.ts';
-import { hasProc, ps, statOf } from './processes.ts';
+import { hasProc, ps, statOf, variableOf } from './processes.ts';
 
 export interface Running {
   pid: number;
@@ -45,10 +45,10 @@ export function folderOf(pid: number): string | undefined {
 }
 
 let lastScan = { at: Number.NEGATIVE_INFINITY, found: [] as Running[] };
-/** How many scans in a row have found each process to have no terminal. After two it is not looked at again. */
+/** How many scans in a row have found each process to be none of those. After two it is not looked at again. */
 let detached = new Map<string, number>();
 
-/** The processes that have a terminal, as of the last few seconds. */
+/** This person's processes that have a terminal, as of the last few seconds. */
 export function terminalProcesses({ fresh = false } = {}): Running[] {
   if (fresh || performance.now() - lastScan.at > SCAN_GOOD_FOR_MS)
     lastScan = { at: performance.now(), found: hasProc ? scanProc() : scanPs() };
@@ -61,7 +61,9 @@ function scanProc(): Running[] {
   return readdirSync('/proc').flatMap((name) => {
     const [pid, scans] = [Number(name), known.get(name) ?? 0];
     if (!pid) return [];
-    if (scans < 2 && Number(statOf(pid)?.[4]) > 0) return commandOf(pid);
+    // Another user's agents, or those under another home folder, are another companion's to watch.
+    if (scans < 2 && Number(statOf(pid)?.[4]) > 0 && variableOf(pid, 'HOME') === process.env.HOME)
+      return commandOf(pid);
     detached.set(name, scans + 1);
     return [];
   });

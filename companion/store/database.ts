@@ -16,6 +16,8 @@ interface Driver {
 }
 
 function openDriver(path: string): Driver {
+  // Node 22 calls it experimental, in a warning that the person can do nothing about.
+  process.removeAllListeners('warning');
   const builtIn = process.getBuiltinModule('node:sqlite');
   if (builtIn) return new builtIn.DatabaseSync(path);
   const Libsql: new (path: string) => Driver = createRequire(import.meta.url)('libsql');

@@ -26,16 +26,21 @@ export class Replay {
     return this.sandbox.run(this.sandbox.path('.needsyou/needsyou-hook'), ['claude', event], { input, env: this.env });
   }
 
-  /** Resolves to what the hook printed, parsed. A prompt's hook returns only once it is answered or released. */
-  async send(name, fields = {}) {
-    const event = {
+  event(name, fields = {}) {
+    const transcript_path = this.sandbox.path(`${this.id}.jsonl`);
+    return {
       ...recording(`events/${name}`),
       session_id: this.id,
       cwd: this.folder,
-      transcript_path: this.sandbox.path(`${this.id}.jsonl`),
+      transcript_path,
       prompt_id: undefined,
       ...fields,
     };
+  }
+
+  /** Resolves to what the hook printed, parsed. A prompt's hook returns only once it is answered or released. */
+  async send(name, fields = {}) {
+    const event = this.event(name, fields);
     const { stdout } = await this.hook(event.hook_event_name, JSON.stringify(event));
     return stdout ? JSON.parse(stdout).hookSpecificOutput : undefined;
   }

@@ -11,8 +11,8 @@ export const REPOSITORY = fileURLToPath(new URL('../..', import.meta.url));
 export const pinned = (path) => join(REPOSITORY, 'e2e/clis/node_modules', path);
 
 /** A program that `npm test` installs from conda-forge. Without it the test is skipped, but never in CI. */
-export function condaTool(name) {
-  const path = join(REPOSITORY, 'e2e/.tools', name, 'bin', name);
+export function condaTool(name, folder = name) {
+  const path = join(REPOSITORY, 'e2e/.tools', folder, 'bin', name);
   test.skip(!process.env.CI && !fs.existsSync(path), `needs ${name}: install micromamba, and run npm test`);
   return path;
 }

@@ -136,7 +136,7 @@ test('replies, watching, and going on when a usage limit resets', async ({ compa
     'x-codex-primary-reset-at': String(resets_at),
   };
   const steps = [
-    apiError(429, headers, { type: 'usage_limit_reached', plan_type: 'plus', resets_at }),
+    apiError(429, headers, { type: 'usage_limit_reached', code: undefined, plan_type: 'plus', resets_at }),
     say('Carrying on.'),
   ];
   await companion.ok(

@@ -16,7 +16,7 @@ test('Gemini: stacked commands, an edit, a reason, the desk, Esc and an error, a
     shell('touch denied.txt'),
   );
   const first = await companion.ask({ kind: 'permission' });
-  await terminal.shows('1 of 2');
+  await terminal.shows(/1 of[\s│]+2/);
   expect(first.detail).toBe(long);
   terminal.tmux('copy-mode', '-t', terminal.pane);
   expect(await companion.answer(first, 'approve')).toMatchObject(DELIVERED);
@@ -126,4 +126,13 @@ test('Claude Code’s trust prompt is an ask, and leaves no session of its own b
   await expect
     .poll(() => companion.status())
     .toMatchObject({ asks: [], sessions: [{ state: 'ready', replyAs: 'typed' }] });
+});
+
+test('an agent under another home folder is not this companion’s to watch', async ({ companion, claude, sandbox }) => {
+  await claude.prepare({ folders: [] });
+  sandbox.write('../other/.claude.json', sandbox.read('.claude.json'));
+  await claude.launch({ ready: /Trust this folder/, env: { HOME: sandbox.path('../other') } });
+  await claude.launch({ ready: /Trust this folder/ });
+  await companion.session({ terminal: 'tmux 1:0.0' });
+  expect((await companion.status()).sessions).toHaveLength(1);
 });

@@ -1,22 +1,7 @@
 import { bash } from '../models/anthropic.ts';
-import { Tailscale } from '../rig/tailscale.ts';
+import { pocketedPhone } from '../rig/pocketed-phone.ts';
 import { expect, test } from '../rig/test.ts';
 import { sleep, until } from '../rig/wait.ts';
-
-/** A phone that has paired over the tailnet, enabled notifications, and closed the app. */
-async function pocketedPhone({ sandbox, needsyou, browse, pushService }) {
-  const tailscale = new Tailscale(sandbox);
-  const companion = await needsyou.start([]);
-  await companion.ok('config', 'nativeBanners', 'off');
-  await companion.ok('away', 'on');
-  const phone = await browse({ tailnetPort: await tailscale.startProxy() });
-  const page = await phone.pair(companion);
-  expect(page.url()).toBe('https://box.tail1234.ts.net/');
-  const inbox = await phone.enablePush(companion, pushService);
-  await page.close();
-  await phone.stopWorker();
-  return { companion, phone, inbox, tailscale };
-}
 
 test('Approve and Deny on a notification reach the real Claude Code, with no page open', async ({
   sandbox,

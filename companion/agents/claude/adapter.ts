@@ -147,7 +147,7 @@ export class ClaudeAdapter implements Adapter {
     return sendAsPeer(session.memo?.messaging, text);
   }
 
-  callerOf(meta: Record<string, unknown>): string | undefined {
+  async callerOf(meta: Record<string, unknown>): Promise<string | undefined> {
     return this.subagents.callerOf(meta['claudecode/toolUseId']);
   }
 

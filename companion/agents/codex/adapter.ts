@@ -11,9 +11,9 @@ import { endProcess } from '../../host/end-process.ts';
 import { isRunning } from '../../host/processes.ts';
 import { waitFor } from '../../host/wait.ts';
 import { text } from '../lenient.ts';
-import { AT_THE_DESK, DELIVERED, DIALOG_OPEN, NOT_CONFIRMED, WITHOUT_REASON } from '../outcomes.ts';
+import { AT_THE_DESK, DELIVERED, DIALOG_OPEN, IN_THE_TERMINAL, NOT_CONFIRMED, WITHOUT_REASON } from '../outcomes.ts';
 import { Daemon, type DaemonListener, type RequestId } from './daemon.ts';
-import { type Item, itemSchema, listOf, statusSchema, threadSchema } from './protocol.ts';
+import { itemSchema, listOf, statusSchema, threadSchema } from './protocol.ts';
 import { asyncAnswer, type Request, readRequest, UNREADABLE } from './requests.ts';
 import { terminalProcessOf } from './terminals.ts';
 import { Threads } from './threads.ts';
@@ -31,7 +31,6 @@ export class CodexAdapter implements Adapter, DaemonListener {
   private readonly threads: Threads;
   /** By the ask's key. Request ids start again with each daemon, so this lasts no longer than the connection. */
   private readonly pending = new Map<string, { id: RequestId; threadId: string; request?: Request }>();
-  private readonly patches = new Map<string, Item>();
   private readonly queues = new Map<string, Promise<void>>();
   private changedAt = Date.now();
 
@@ -50,7 +49,6 @@ export class CodexAdapter implements Adapter, DaemonListener {
   onClose(): void {
     this.changedAt = Date.now();
     this.pending.clear();
-    this.patches.clear();
     this.threads.forgetConnection();
   }
 
@@ -78,8 +76,8 @@ export class CodexAdapter implements Adapter, DaemonListener {
       if (status.type !== before?.type) refresh();
     } else if (method === 'thread/name/updated' && this.threads.sessionOf(threadId))
       this.threads.signal(threadId, { type: 'noticed' }, { title: text.parse(params.threadName) });
-    else if (item?.changes && method === 'item/started') this.patches.set(item.id, item);
-    else if (item?.changes) this.patches.delete(item.id);
+    else if (item?.changes && method === 'item/started') this.threads.patches.set(item.id, item);
+    else if (item?.changes) this.threads.patches.delete(item.id);
     else if (
       /^(thread\/started|turn\/completed)$/.test(method) ||
       (method === 'item/completed' && (item?.type === 'userMessage' || item?.delivery === 'async'))
@@ -99,6 +97,7 @@ export class CodexAdapter implements Adapter, DaemonListener {
     await this.daemon.call('thread/loaded/list', {});
     const { id, request } = this.pending.get(ask.key) ?? {};
     if (id === undefined || !request) return AT_THE_DESK;
+    if (request === UNREADABLE) return IN_THE_TERMINAL;
     const reason = (answer.type === 'deny' && answer.message?.trim()) || undefined;
     // A subagent takes no message from a person, and so no reason.
     this.daemon.respond(id, request.resultFor(session.inside && answer.type === 'deny' ? { type: 'deny' } : answer));
@@ -113,8 +112,16 @@ export class CodexAdapter implements Adapter, DaemonListener {
     return this.context.find(session.key)?.asks.some(stopsTheAgent) ? DIALOG_OPEN : this.say(session, message);
   }
 
-  callerOf(meta: Record<string, unknown>): string | undefined {
-    return text.parse(meta.threadId);
+  async callerOf(meta: Record<string, unknown>): Promise<string | undefined> {
+    const threadId = text.parse(meta.threadId);
+    if (!threadId) return undefined;
+    // A thread's first call can come before the next look for its daemon.
+    this.daemon.connectIfUsed();
+    await waitFor(() => this.daemon.isOpen, REPLAY);
+    // The prompt that led to the call is heard of first, or it would pass for the answer to it.
+    this.inOrder(threadId, () => this.threads.refresh(threadId));
+    await this.queues.get(threadId);
+    return threadId;
   }
 
   close(session: SessionRecord): Promise<Outcome> {
@@ -149,11 +156,7 @@ export class CodexAdapter implements Adapter, DaemonListener {
     const entry = this.pending.get(key);
     if (!entry) return;
     const { threadId } = entry;
-    const itemId = text.parse(params.itemId) ?? '';
-    const item = method.includes('fileChange')
-      ? (this.patches.get(itemId) ?? (await this.threads.latestTurn(threadId))?.items.find(({ id }) => id === itemId))
-      : undefined;
-    entry.request = readRequest(method, params, item);
+    entry.request = readRequest(method, params, this.threads.patches.get(text.parse(params.itemId) ?? ''));
     const session = this.threads.sessionOf(threadId);
     if (!entry.request) this.pending.delete(key);
     else if (session && this.pending.has(key)) this.ask(session, key, entry.request);

@@ -21,6 +21,7 @@ export const itemSchema = z.object({
   id: z.string(),
   type: z.string(),
   text,
+  status: text,
   delivery: text,
   content: maybe(z.array(z.object({ text }))),
   questions: maybe(z.array(z.object({ title: z.string(), options: maybe(z.array(z.string())) }))),
@@ -33,6 +34,7 @@ export type Item = z.infer<typeof itemSchema>;
 export const turnSchema = z.object({
   id: z.string(),
   status: z.string(),
+  completedAt: maybe(z.number()),
   items: z.array(z.catch(itemSchema, { id: '', type: '' })),
   error: maybe(z.object({ message: z.string(), codexErrorInfo: z.optional(z.unknown()) })),
 });

@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import type { AgentContext } from '../../core/agent.ts';
 import type { SessionRecord } from '../../core/records.ts';
 import type { BackgroundTask, SessionEvent, SessionFacts } from '../../core/signals.ts';
+import { attempt } from '../../host/files.ts';
 import { waitFor } from '../../host/wait.ts';
 import { resumeCommand } from '../resume-command.ts';
 import type { Daemon } from './daemon.ts';
@@ -10,6 +11,8 @@ import { asyncQuestion } from './requests.ts';
 import { resetTimeIn } from './rollout.ts';
 import { terminalFor } from './terminals.ts';
 
+const LATEST_TURN = { limit: 1, sortDirection: 'desc', itemsView: 'full' };
+
 /**
  * Keeps sessions true to the daemon's threads. A quick turn is over before a subscription to it begins,
  * so turns are read from the thread, and notifications only say when to read.
@@ -17,6 +20,8 @@ import { terminalFor } from './terminals.ts';
 export class Threads {
   /** Since when each has been subscribed to. That keeps a thread loaded, so it lasts only while the thread is active. */
   readonly subscribedAt = new Map<string, number>();
+  /** By item: the patches under way. A request to approve one does not repeat its diff. */
+  readonly patches = new Map<string, Item>();
   readonly statuses = new Map<string, Status & { since: number }>();
 
   constructor(
@@ -27,6 +32,7 @@ export class Threads {
   forgetConnection(): void {
     this.subscribedAt.clear();
     this.statuses.clear();
+    this.patches.clear();
   }
 
   /** `isNews`: a turn that is found to have ended did so just now. */
@@ -38,16 +44,23 @@ export class Threads {
     if (!this.statuses.has(threadId)) this.statuses.set(threadId, { ...thread.status, since: Date.now() });
     if (!known) await this.meet(thread);
     if (active) await this.subscribe(threadId);
-    const turn = await this.latestTurn(threadId);
+    let turn: Turn | undefined;
+    // Until its end is written down, a turn that has just finished or failed is listed as interrupted.
+    await waitFor(
+      async () => {
+        turn = await this.latestTurn(threadId);
+        return turn?.status !== 'interrupted' || turn.completedAt;
+      },
+      1500,
+      50,
+    );
     if (turn) await this.follow(thread, turn, isNews || known !== undefined);
     if (!active && this.subscribedAt.delete(threadId)) await this.daemon.call('thread/unsubscribe', { threadId });
   }
 
-  async latestTurn(threadId: string): Promise<Turn | undefined> {
+  private async latestTurn(threadId: string): Promise<Turn | undefined> {
     // A thread has no turns to list before its first.
-    const reply = await this.daemon
-      .call('thread/turns/list', { threadId, limit: 1, sortDirection: 'desc', itemsView: 'full' })
-      .catch(() => undefined);
+    const reply = await this.daemon.call('thread/turns/list', { threadId, ...LATEST_TURN }).catch(() => undefined);
     return reply ? listOf(turnSchema, reply)[0] : undefined;
   }
 
@@ -90,8 +103,16 @@ export class Threads {
     if (this.subscribedAt.has(threadId)) return;
     // It fails until the first turn has been written down.
     const resume = (): Promise<unknown> =>
-      this.daemon.call('thread/resume', { threadId, excludeTurns: true }).catch(() => undefined);
-    if (await waitFor(resume, 3000, 100)) this.subscribedAt.set(threadId, Date.now());
+      this.daemon
+        .call('thread/resume', { threadId, excludeTurns: true, initialTurnsPage: LATEST_TURN })
+        .catch(() => undefined);
+    const reply = await waitFor(resume, 3000, 100);
+    if (!reply) return;
+    this.subscribedAt.set(threadId, Date.now());
+    // Only this reply holds the items that began before it and have not finished.
+    const [turn] = attempt(() => listOf(turnSchema, Object(reply).initialTurnsPage)) ?? [];
+    for (const item of turn?.items ?? [])
+      if (item.changes && item.status === 'inProgress') this.patches.set(item.id, item);
   }
 
   private async follow({ id, path, parentThreadId }: Thread, turn: Turn, isNews: boolean): Promise<void> {

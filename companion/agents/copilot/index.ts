@@ -1,17 +1,30 @@
 import { join } from 'node:path';
 import { attempt, readLastLines } from '../../host/files.ts';
 import { hookedAgent } from '../hook-adapter.ts';
-import { CALL_DONE, CALLED, ENDED, FAILED, type HookTable, NOTIFIED, PROMPTED, STARTED } from '../hook-table.ts';
+import {
+  CALL_DONE,
+  CALLED,
+  ENDED,
+  FAILED,
+  type HookTable,
+  NOTIFIED,
+  type Payload,
+  PROMPTED,
+  STARTED,
+  STOPPED,
+} from '../hook-table.ts';
 import { text } from '../lenient.ts';
 import { configFolder, hookCommand, mcpInJson, ownJson } from '../wiring-parts.ts';
 
 const inConfig = (path: string): string => join(configFolder('COPILOT_HOME', '.copilot'), path);
 
-function lastMessageIn(transcript = ''): string | undefined {
-  const line = attempt(() => readLastLines(transcript, 256 * 1024))?.findLast((entry) =>
-    entry.includes('"type":"assistant.message"'),
-  );
-  return text.parse(attempt(() => JSON.parse(line ?? '').data.content));
+/** The transcript is written a moment after the hook, and until then ends in the turn before. */
+function lastMessageIn({ transcript_path: path = '', timestamp = 0 }: Payload): string | undefined {
+  const lines = attempt(() => readLastLines(path, 256 * 1024)) ?? [];
+  const latest = (mark: string): Record<string, unknown> =>
+    Object(attempt(() => JSON.parse(lines.findLast((line) => line.includes(mark)) ?? '')));
+  const isWritten = Date.parse(String(latest('"hookType":"agentStop"').timestamp)) >= timestamp;
+  return isWritten ? text.parse(Object(latest('"type":"assistant.message"').data).content) : undefined;
 }
 
 export const COPILOT: HookTable = {
@@ -30,16 +43,18 @@ export const COPILOT: HookTable = {
     dialog: {
       approve: /^Yes$/,
       deny: /^No\b/,
+      denyKey: 'Escape',
       command: /^│ ╭─+╮ │\n((?:│ │.*\n)+)│ ╰─+╯ │\n(?:│ +│\n)*│ Do you want to run this/m,
     },
   },
+  lastMessageIn,
   events: {
     sessionStart: STARTED,
     userPromptSubmitted: PROMPTED,
     permissionRequest: CALLED,
     notification: NOTIFIED,
     postToolUse: CALL_DONE,
-    agentStop: ({ transcript_path }) => ({ type: 'turn-ended', message: lastMessageIn(transcript_path) }),
+    agentStop: STOPPED,
     errorOccurred: FAILED,
     sessionEnd: ENDED,
   },

@@ -14,6 +14,8 @@ interface Data {
   sessionID: string;
   requestID: string;
   title?: string;
+  parentID?: string;
+  location?: { directory?: string };
   text?: string;
   input?: { command?: string };
   item?: { payload?: { text?: string } };
@@ -60,15 +62,17 @@ function setup({ client, data, ui, location }: Context): () => void {
   const companion = new Companion(obey);
 
   /** Every terminal hears of every session on the shared server. Each speaks for those that it has shown. */
-  function isOwn(id: string): boolean {
+  function isOwn(id: string, event: Data): boolean {
     if (companion.get(id)) return true;
-    const { parentID: parent, title, location: place = location } = data.session.get(id) ?? {};
+    // A child is not yet in the list when it is created.
+    const { parentID: parent, title, location: place = location } = data.session.get(id) ?? event;
     if (ui.router.current().sessionID !== id && !(parent && companion.get(parent))) return false;
     companion.update(id, { folder: place?.directory ?? process.cwd(), parent, title: parent && title });
     return true;
   }
 
   const handlers: Record<string, (id: string, event: Data) => unknown> = {
+    'session.created': () => undefined,
     'session.renamed': (id, { title }) => companion.update(id, { title }),
     'session.deleted': (id) => companion.update(id, { status: 'ended' }),
     'session.inbox.enqueued': (id, { item }) =>
@@ -94,7 +98,7 @@ function setup({ client, data, ui, location }: Context): () => void {
     data.on(type, ({ data: event }) => {
       try {
         const id = event.form?.sessionID ?? event.sessionID;
-        if (isOwn(id)) handle(id, event);
+        if (isOwn(id, event)) handle(id, event);
       } catch {
         // An event in a new shape is no reason to disturb the agent.
       }

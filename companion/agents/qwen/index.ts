@@ -25,7 +25,7 @@ export const QWEN: HookTable = {
   screen: {
     program: /(^|\/)qwen$|\/qwen-code\//,
     trust: /Do you trust this folder\?.*Don't trust( \(esc\))?$/,
-    working: /esc to\s+cancel\)/,
+    working: /esc to[\s.]+cancel\)/,
     idle: /^[>!*]( |$)/m,
     emptyInput: /^> +Type your message/m,
     dialog: {
