@@ -98,11 +98,18 @@ const companion: UserConfig = {
   resolve: { alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } },
   build: {
     outDir: 'dist/companion',
+
     target: 'node20',
     license: { fileName: 'licenses.md' },
     rolldownOptions: {
       input: { needsyou: 'companion/cli/main.ts' },
-      output: { chunkFileNames: '[name]-[hash].js' },
+      // CommonJS starts sooner, and loads no more of Node's own modules than is used.
+      output: {
+        format: 'cjs',
+        entryFileNames: '[name].cjs',
+        chunkFileNames: '[name]-[hash].cjs',
+        dynamicImportInCjs: false,
+      },
     },
   },
 };

@@ -22,7 +22,7 @@ if is_stale node_modules/.package-lock.json package-lock.json || [ ! -e node_mod
   npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error
 fi
 
-if is_stale dist/companion/needsyou.js app companion shared package-lock.json vite.config.ts; then
+if is_stale dist/companion/needsyou.cjs app companion shared package-lock.json vite.config.ts; then
   echo 'Building…'
   output=$(npm run build 2>&1) || { echo "$output" >&2; exit 1; }
 fi

@@ -4,6 +4,7 @@ import { chmodSync, rmSync } from 'node:fs';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { fileURLToPath } from 'node:url';
+import { setFlagsFromString } from 'node:v8';
 import { codeOf, Refusal } from '../shared/errors.ts';
 import { DAY } from '../shared/limits.ts';
 import { installHookScript } from './agents/hook-script.ts';
@@ -71,6 +72,8 @@ export async function serve(options: ServeOptions): Promise<Services> {
   rmSync(home.socket, { force: true });
   await once(createSocketServer(services).listen(home.socket), 'listening');
   chmodSync(home.socket, 0o600);
+  // V8 would let its young generation grow to 48 MB in a busy minute. Set any earlier, the flag slows Node's own loading.
+  setFlagsFromString('--semi-space-growth-factor=1');
   // Prompts are being held: one fault must not take them all down.
   process.on('uncaughtException', (error) => log(`unexpected fault: ${error.stack ?? error.message}`));
   return services;

@@ -58,6 +58,8 @@ export interface Digest {
   tokens: Tokens;
   /** A long transcript is still being read, so `tokens` is too low. */
   counting: boolean;
+  /** It is more than `sessions` holds where a limit was asked for. */
+  sessionCount: number;
   sessions: SessionDigest[];
 }
 

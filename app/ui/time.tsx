@@ -7,16 +7,17 @@ import { useValue, Value } from '../client/value.ts';
 const ticks = new Value(0);
 setInterval(() => document.hidden || ticks.set(ticks.current + 1), SECOND);
 
+/** Making one costs far more than using it. */
+const formats = new Map<string, Intl.DateTimeFormat>();
+
 /** The time of day, with the date where it is not today's. */
 export function clockText(at: number, seconds = false): string {
-  const date = new Date(at);
-  const day = date.toDateString() === new Date().toDateString() ? {} : ({ month: 'short', day: 'numeric' } as const);
-  return date.toLocaleString(undefined, {
-    ...day,
-    hour: '2-digit',
-    minute: '2-digit',
-    second: seconds ? '2-digit' : undefined,
-  });
+  const day =
+    new Date(at).toDateString() === new Date().toDateString() ? {} : ({ month: 'short', day: 'numeric' } as const);
+  const options = { ...day, hour: '2-digit', minute: '2-digit', second: seconds ? '2-digit' : undefined } as const;
+  const format = formats.get(JSON.stringify(options)) ?? new Intl.DateTimeFormat(undefined, options);
+  formats.set(JSON.stringify(options), format);
+  return format.format(at);
 }
 
 export function Age({ since }: { since: number }): ReactNode {

@@ -2,7 +2,7 @@ import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import sirv from 'sirv';
 import { messageOf } from '../../shared/errors.ts';
 import { API_PREFIX, handleApi, pathOf, readBody, respond } from './http.ts';
-import { LiveSockets } from './live-sockets.ts';
+import type { LiveSockets } from './live-sockets.ts';
 import type { Services } from './trpc.ts';
 
 const MAX_TOKEN_BYTES = 256;
@@ -37,7 +37,7 @@ export function serveWeb(server: Server, services: Services, appFolder: string):
     brotli: true,
     gzip: true,
   });
-  const sockets = new LiveSockets(services);
+  let sockets: Promise<LiveSockets> | undefined;
 
   async function route(request: IncomingMessage, response: ServerResponse): Promise<void> {
     response.setHeaders(securityHeaders(services));
@@ -70,7 +70,10 @@ export function serveWeb(server: Server, services: Services, appFolder: string):
     socket.on('error', () => socket.destroy());
     if (turnAway(request, services) || pathOf(request) !== '/trpc')
       socket.end('HTTP/1.1 403 Forbidden\r\nconnection: close\r\n\r\n');
-    else sockets.accept(request, socket, head);
+    else {
+      sockets ??= import('./live-sockets.ts').then((loaded) => new loaded.LiveSockets(services));
+      void sockets.then((live) => live.accept(request, socket, head));
+    }
   });
 }
 

@@ -47,7 +47,7 @@ export function timelineOf(
 ): Pick<SessionDigest, 'timeline' | 'times'> {
   const times = noTimes();
   const timeline: SessionDigest['timeline'] = [];
-  const shortest = (window.to - window.from) / MAX_SEGMENTS;
+  const shortest = briefIn(window);
   const add = (state: TimelineState, ms: number): void => {
     if (ms <= 0) return;
     times[state] += ms;
@@ -73,7 +73,42 @@ export function timelineOf(
   return { timeline, times };
 }
 
-export type Mark = 'turns' | 'subagents' | 'failures' | 'limits';
+export const MARKS = ['turns', 'subagents', 'failures', 'limits'] as const;
+export type Mark = (typeof MARKS)[number];
+
+/** What the journal holds of one session. */
+export interface Figures {
+  changes: [at: number, state: State][];
+  counts: Record<Mark, number>;
+  tokens: Tokens;
+}
+
+/** An ended session's figures, added up once so that a long digest need not read them all again. */
+export interface Tally extends Span, Omit<Figures, 'changes'> {
+  times: Times;
+}
+
+/** A timeline has no room for the detail of what is shorter than this. */
+export const briefIn = ({ from, to }: Span): number => (to - from) / MAX_SEGMENTS;
+
+export function tallyOf({ changes, counts, tokens }: Figures, runs: Span[]): Tally {
+  const life = { from: changes[0]?.[0] ?? 0, to: changes.at(-1)?.[0] ?? 0 };
+  return { ...life, counts, tokens, times: timelineOf(changes, life, gapsIn(life, runs)).times };
+}
+
+/** The whole session as one segment, in the state that it was longest in. */
+export function timelineOfTally({ from, to, times }: Tally, window: Span): Pick<SessionDigest, 'timeline' | 'times'> {
+  const longest = (Object.keys(times) as TimelineState[]).reduce((a, b) => (times[b] > times[a] ? b : a));
+  const [before, after] = [from - window.from, window.to - to];
+  return {
+    timeline: [
+      ['ended', before],
+      [longest, to - from],
+      ['ended', after],
+    ],
+    times: { ...times, ended: times.ended + before + after },
+  };
+}
 
 /** What a signal adds to a session's counts. A subagent counts for the session that it runs inside. */
 export function marksOf({ session, opened }: Transition, before: SessionRecord, event: SessionEvent): [string, Mark][] {

@@ -91,6 +91,40 @@ test('a scripted night gives the figures that its script adds up to', async () =
   expect([lastHour.waitedMs / MINUTE, lastHour.unknownMs, lastHour.tokens.output]).toEqual([60, 0, 1]);
 });
 
+test('a long window adds up the same from tallies, also when a session comes back or its tokens come late', async () => {
+  const { world, fileOf } = withTranscripts();
+  const figures = async () => {
+    const { sessions, ...totals } = await world.engine.digests.since(0);
+    return {
+      ...totals,
+      sessions: sessions.map(({ timeline, ...rest }) => ({
+        ...rest,
+        length: timeline.reduce((sum, [, ms]) => sum + ms, 0),
+      })),
+    };
+  };
+  for (const round of [1, 2]) {
+    for (const name of ['ends', 'crashes']) world.works(name);
+    world.works('helper', { inside: 'ends' });
+    await world.wait(60);
+    await world.restart(120);
+    world.finishes('ends');
+    await world.wait(40);
+    for (const name of ['ends', 'helper']) appendFileSync(fileOf(name), used(name + round, 5));
+    world.signal('ends', { type: 'session-ended' });
+    world.signal('crashes', { type: 'process-vanished' });
+    world.engine.digests.tallyEnded();
+    await world.wait(10);
+    const whole = await figures();
+    world.engine.digests.tallyEnded();
+    expect(
+      world.store.history.sessions(0, Number.MAX_SAFE_INTEGER).filter(({ figures }) => figures.times),
+    ).toHaveLength(2);
+    expect(await figures()).toEqual(whole);
+    expect([whole.tokens.output, whole.times.working / 1000]).toEqual([10 * round, (60 + 100) * round]);
+  }
+});
+
 test('a machine that slept shows as unknown', async () => {
   const world = new World({ channels: [] });
   world.works('app');

@@ -1,7 +1,17 @@
 import type { Digest, SessionDigest } from '../../shared/digest.ts';
 import { DAY, LIMITS } from '../../shared/limits.ts';
 import { NEEDS_YOU } from '../../shared/model.ts';
-import { addTo, gapsIn, noTimes, noTokens, type Span, timelineOf } from '../core/digest.ts';
+import {
+  addTo,
+  briefIn,
+  gapsIn,
+  noTimes,
+  noTokens,
+  type Span,
+  tallyOf,
+  timelineOf,
+  timelineOfTally,
+} from '../core/digest.ts';
 import type { Store } from '../store/store.ts';
 import type { Chronicle } from './chronicle.ts';
 import type { Sessions } from './sessions.ts';
@@ -25,8 +35,9 @@ interface Needs {
 export class Digests {
   constructor(private readonly needs: Needs) {}
 
-  async since(chosen: number | undefined): Promise<Digest> {
-    const { machine, store, sessions, views, chronicle, usage } = this.needs;
+  /** With a `limit`, only the first sessions are listed. The totals cover all. */
+  async since(chosen: number | undefined, limit?: number): Promise<Digest> {
+    const { machine, sessions, views, chronicle, usage } = this.needs;
     for (const { session } of sessions.live()) usage.add(session);
     const counting = await new Promise<boolean>((resolve) => {
       setTimeout(resolve, COUNTING_MS, true);
@@ -37,11 +48,7 @@ export class Digests {
     const until = Date.now();
     const since = Math.min(until, Math.max(chosen ?? chronicle.absence?.from ?? until - DAY, until - LIMITS.journalMs));
     const window = { from: since, to: until };
-    const runs = [
-      ...store.history.runs(since).filter(({ from }) => from !== chronicle.run.from),
-      { from: chronicle.run.from, to: until },
-    ];
-    const gaps = gapsIn(window, runs);
+    const gaps = gapsIn(window, this.runs(since));
     const each = this.sessionsIn(window, gaps);
     const times = each.reduce((sum, session) => addTo(sum, session.times), noTimes());
     return {
@@ -59,19 +66,40 @@ export class Digests {
       unknownMs: gaps.reduce((sum, { from, to }) => sum + to - from, 0),
       tokens: each.reduce((sum, session) => addTo(sum, session.tokens), noTokens()),
       counting,
-      sessions: each,
+      sessionCount: each.length,
+      sessions: each.slice(0, limit),
     };
+  }
+
+  tallyEnded(): void {
+    const { store } = this.needs;
+    const runs = this.runs(0);
+    store.transaction(() => {
+      for (const { session, figures } of store.history.untallied())
+        store.history.saveTally(session.id, tallyOf(figures, runs));
+    });
+  }
+
+  private runs(since: number): Span[] {
+    const {
+      store,
+      chronicle: { run },
+    } = this.needs;
+    return [...store.history.runs(since).filter(({ from }) => from !== run.from), { from: run.from, to: Date.now() }];
   }
 
   private sessionsIn(window: Span, gaps: Span[]): SessionDigest[] {
     const { history } = this.needs.store;
-    const found = history.sessions(window.from);
+    const found = history.sessions(window.from, briefIn(window));
     const byId = new Map<string, SessionDigest>();
-    for (const { session, changes } of found.filter(({ session }) => !session.inside)) {
+    for (const { session, figures } of found.filter(({ session }) => !session.inside)) {
       const { id, project, title, state, stateSince, agent } = session;
-      const counts = { turns: 0, subagents: 0, failures: 0, limits: 0, tokens: noTokens(), answers: [] };
+      const counts = { ...figures.counts, tokens: noTokens(), answers: [] };
       const lastMessage = session.lastMessage?.slice(0, MESSAGE_CHARACTERS);
-      const timeline = timelineOf(changes.length > 0 ? changes : [[stateSince, state]], window, gaps);
+      const timeline =
+        'times' in figures
+          ? timelineOfTally(figures, window)
+          : timelineOf(figures.changes.length > 0 ? figures.changes : [[stateSince, state]], window, gaps);
       byId.set(id, {
         id,
         agentLabel: this.needs.views.labelOf(agent),
@@ -87,10 +115,7 @@ export class Digests {
     const hosts = new Map(found.map(({ session }) => [session.id, session.inside && session.parentId]));
     const ownerOf = (id: string, depth = 0): SessionDigest | undefined =>
       byId.get(id) ?? (depth < 8 ? ownerOf(hosts.get(id) ?? '', depth + 1) : undefined);
-    for (const { sessionId, turns, subagents, failures, limits } of history.marks(window.from))
-      Object.assign(byId.get(sessionId) ?? {}, { turns, subagents, failures, limits });
-    for (const { sessionId, ...tokens } of history.tokens(window.from))
-      addTo(ownerOf(sessionId)?.tokens ?? noTokens(), tokens);
+    for (const { session, figures } of found) addTo(ownerOf(session.id)?.tokens ?? noTokens(), figures.tokens);
     for (const { sessionId, at, answer, outcome, by, kind, subject } of history.answers(window.from))
       ownerOf(sessionId)?.answers.push({ at, answer, outcome, by, kind, subject });
 

@@ -122,7 +122,11 @@ export class Engine {
     }
     this.alerting.review();
     this.outbox.resume();
-    const prune = (): void => this.guard('prune the journal', () => store.prune(Date.now()));
+    const prune = (): void =>
+      this.guard('tidy the journal', () => {
+        store.prune(Date.now());
+        this.digests.tallyEnded();
+      });
     this.timers = [setInterval(() => this.tick(), TICK), setTimeout(prune, 30 * SECOND), setInterval(prune, HOUR)];
   }
 

@@ -3,7 +3,7 @@ import { readIfPresent, writeAtomically } from './files.ts';
 import type { Home } from './home.ts';
 import { shellQuote } from './run.ts';
 
-export const PROGRAM = fileURLToPath(new URL(/* @vite-ignore */ 'needsyou.js', import.meta.url));
+export const PROGRAM = fileURLToPath(new URL(/* @vite-ignore */ 'needsyou.cjs', import.meta.url));
 
 /** Other programs' files name this script, and not Node or the checkout, either of which may move. */
 export function installLauncher({ launcher, folder }: Home): void {

@@ -45,27 +45,29 @@ export function folderOf(pid: number): string | undefined {
 }
 
 let lastScan = { at: Number.NEGATIVE_INFINITY, found: [] as Running[] };
-/** How many scans in a row have found each process to be none of those. After two it is not looked at again. */
-let detached = new Map<string, number>();
+/** By pid. A process that two scans have looked at is taken to keep its terminal, or its lack of one. */
+let known = new Map<string, { isWatched: boolean; scans: number }>();
 
 /** This person's processes that have a terminal, as of the last few seconds. */
 export function terminalProcesses({ fresh = false } = {}): Running[] {
-  if (fresh || performance.now() - lastScan.at > SCAN_GOOD_FOR_MS)
-    lastScan = { at: performance.now(), found: hasProc ? scanProc() : scanPs() };
+  const now = process.uptime() * 1000;
+  if (fresh || now - lastScan.at > SCAN_GOOD_FOR_MS) lastScan = { at: now, found: hasProc ? scanProc() : scanPs() };
   return lastScan.found;
 }
 
+// Another user's agents, or those under another home folder, are another companion's to watch.
+const isOursAtATerminal = (pid: number): boolean =>
+  Number(statOf(pid)?.[4]) > 0 && variableOf(pid, 'HOME') === process.env.HOME;
+
 function scanProc(): Running[] {
-  const known = detached;
-  detached = new Map();
+  const before = known;
+  known = new Map();
   return readdirSync('/proc').flatMap((name) => {
-    const [pid, scans] = [Number(name), known.get(name) ?? 0];
+    const [pid, { isWatched: wasWatched = false, scans = 0 } = {}] = [Number(name), before.get(name)];
     if (!pid) return [];
-    // Another user's agents, or those under another home folder, are another companion's to watch.
-    if (scans < 2 && Number(statOf(pid)?.[4]) > 0 && variableOf(pid, 'HOME') === process.env.HOME)
-      return commandOf(pid);
-    detached.set(name, scans + 1);
-    return [];
+    const isWatched = scans < 2 ? isOursAtATerminal(pid) : wasWatched;
+    known.set(name, { isWatched, scans: scans + 1 });
+    return isWatched ? commandOf(pid) : [];
   });
 }
 

@@ -20,6 +20,8 @@ function openDriver(path: string): Driver {
   process.removeAllListeners('warning');
   const builtIn = process.getBuiltinModule('node:sqlite');
   if (builtIn) return new builtIn.DatabaseSync(path);
+  // It tells one libc from another by a diagnostic report, which would otherwise look up every open socket's name.
+  Object.assign(process.report, { excludeNetwork: true });
   const Libsql: new (path: string) => Driver = createRequire(import.meta.url)('libsql');
   return new Libsql(path);
 }

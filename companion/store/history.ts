@@ -1,9 +1,17 @@
-import type { GivenAnswer, Tokens } from '../../shared/digest.ts';
-import type { State } from '../../shared/model.ts';
-import type { Mark, Span } from '../core/digest.ts';
+import type { GivenAnswer } from '../../shared/digest.ts';
+import { type Figures, MARKS, type Span, type Tally } from '../core/digest.ts';
 import type { SessionRecord } from '../core/records.ts';
 import type { Usage } from '../core/usage.ts';
 import type { Database } from './database.ts';
+
+/** A session's figures from `since` on, as one text: fetching a row costs more than all the rest. */
+const FIGURES = `json_object(
+  'changes', (SELECT json_group_array(json_array(at, state)) FROM states WHERE session_id = id
+    AND at >= coalesce((SELECT max(at) FROM states WHERE session_id = id AND at <= since), 0)),
+  'counts', (SELECT json_object(${MARKS.map((mark) => `'${mark}', total(mark = '${mark}')`).join()})
+    FROM marks WHERE session_id = id AND at >= since),
+  'tokens', (SELECT json_object('input', total(input), 'output', total(output), 'cached', total(cached))
+    FROM usage WHERE session_id = sessions.id AND at >= since))`;
 
 /** The journal as the digest reads it, and what is kept for the digest alone. */
 export class History {
@@ -39,31 +47,30 @@ export class History {
       const sql =
         'INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET output = max(output, excluded.output)';
       for (const { id, at, input, output, cached } of used) this.db.run(sql, id, sessionId, at, input, output, cached);
+      this.db.run('DELETE FROM tallies WHERE session_id = ?', sessionId);
       this.db.run('REPLACE INTO transcripts VALUES (?, ?, ?)', path, offset, Date.now());
     });
   }
 
-  /** The sessions that were open at some time since then, with their changes of state from the last one before it. */
-  sessions(since: number): { session: SessionRecord; changes: [number, State][] }[] {
-    // As one text: fetching a row costs more than all the rest.
-    const sql = `SELECT data, (
-        SELECT json_group_array(json_array(at, state)) FROM states WHERE session_id = id
-        AND at >= coalesce((SELECT max(at) FROM states WHERE session_id = id AND at <= ?), 0)) AS changes
-      FROM sessions WHERE ended_at IS NULL OR ended_at >= ?`;
-    return this.db
-      .all<{ data: string; changes: string }>(sql, since, since)
-      .map(({ data, changes }) => ({ session: JSON.parse(data), changes: JSON.parse(changes) }));
+  /** The sessions that were open at some time since then. One that lasted under `briefMs` comes as its tally, if it has one. */
+  sessions(since: number, briefMs: number): { session: SessionRecord; figures: Figures | Tally }[] {
+    const tally =
+      'SELECT data FROM tallies WHERE session_id = id AND started_at >= since AND ended_at - started_at < brief';
+    return this.withFigures(
+      `coalesce((${tally}), ${FIGURES})`,
+      'ended_at IS NULL OR ended_at >= since',
+      since,
+      briefMs,
+    );
   }
 
-  marks(since: number): ({ sessionId: string } & Record<Mark, number>)[] {
-    const counts = ['turns', 'subagents', 'failures', 'limits'].map((mark) => `sum(mark = '${mark}') AS ${mark}`);
-    return this.db.all(`SELECT session_id AS sessionId, ${counts.join()} FROM marks WHERE at >= ? GROUP BY 1`, since);
+  untallied(): { session: SessionRecord; figures: Figures }[] {
+    return this.withFigures(FIGURES, "id NOT IN (SELECT session_id FROM tallies) AND data ->> 'state' = 'ended'", 0, 0);
   }
 
-  tokens(since: number): ({ sessionId: string } & Tokens)[] {
-    const sql = `SELECT session_id AS sessionId, sum(input) AS input, sum(output) AS output, sum(cached) AS cached
-      FROM usage WHERE session_id IN (SELECT id FROM sessions WHERE ended_at IS NULL OR ended_at >= ?) AND at >= ? GROUP BY 1`;
-    return this.db.all(sql, since, since);
+  /** It stands until its session changes state or has more usage. */
+  saveTally(sessionId: string, tally: Tally): void {
+    this.db.run('REPLACE INTO tallies VALUES (?, ?, ?)', sessionId, tally.from, JSON.stringify(tally));
   }
 
   answers(since: number): (GivenAnswer & { sessionId: string })[] {
@@ -72,9 +79,21 @@ export class History {
   }
 
   forgetBefore(time: number): void {
+    this.db.run('DELETE FROM tallies WHERE session_id NOT IN (SELECT id FROM sessions)');
     this.db.run('DELETE FROM marks WHERE at < ?', time);
     this.db.run('DELETE FROM usage WHERE at < ?', time);
     this.db.run('DELETE FROM runs WHERE ended_at < ?', time);
     this.db.run('DELETE FROM transcripts WHERE read_at < ?', time);
+  }
+
+  private withFigures<Kind>(
+    figures: string,
+    where: string,
+    since: number,
+    briefMs: number,
+  ): { session: SessionRecord; figures: Kind }[] {
+    const sql = `SELECT '{"session":' || data || ',"figures":' || ${figures} || '}' AS data
+      FROM sessions, (SELECT ? AS since, ? AS brief) WHERE ${where}`;
+    return this.db.records(sql, since, briefMs);
   }
 }

@@ -26,6 +26,7 @@ export class Journal {
         session.endedAt ?? null,
         JSON.stringify(session),
       );
+      if (stateChanged) this.db.run('DELETE FROM tallies WHERE session_id = ?', session.id);
       if (stateChanged)
         this.db.run('REPLACE INTO states VALUES (?, ?, ?)', session.id, session.stateSince, session.state);
       for (const { ask, wholeDetail } of opened) {

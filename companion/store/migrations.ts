@@ -20,7 +20,8 @@ export const MIGRATIONS: readonly string[] = [
    CREATE INDEX answers_by_time ON answers (at);
 
    CREATE TABLE marks (session_id TEXT NOT NULL, at INTEGER NOT NULL, mark TEXT NOT NULL);
-   CREATE INDEX marks_by_time ON marks (at, session_id, mark);
+   CREATE INDEX marks_by_session ON marks (session_id, at, mark);
+   CREATE TABLE tallies (session_id TEXT PRIMARY KEY, started_at INTEGER NOT NULL, data TEXT NOT NULL) WITHOUT ROWID;
    CREATE TABLE runs (started_at INTEGER PRIMARY KEY, ended_at INTEGER NOT NULL);
    CREATE TABLE transcripts (path TEXT PRIMARY KEY, read_to INTEGER NOT NULL, read_at INTEGER NOT NULL);
    CREATE TABLE usage (

@@ -42,6 +42,8 @@ test('a full journal', async ({ sandbox, needsyou, browse }) => {
     ratio: 1.5,
   });
 
+  // Sessions are tallied in the housekeeping that begins 30 s after a start.
+  await sleep(30_000);
   const digest = () => timed(() => needsyou.call('GET', 'digest.get', { since: 0 }));
   report('The digest of all 30 days, 1,500 sessions', { ours: await repeated(15, digest), median: 200 });
   const drawn = async () => {

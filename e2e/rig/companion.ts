@@ -8,7 +8,7 @@ import { REPOSITORY } from './sandbox.ts';
 import { certificateOf } from './tls.ts';
 import { until } from './wait.ts';
 
-export const PROGRAM = join(REPOSITORY, 'dist/companion/needsyou.js');
+export const PROGRAM = join(REPOSITORY, 'dist/companion/needsyou.cjs');
 
 /** The built program, run as a user would run it. */
 export class Companion {

@@ -92,7 +92,7 @@ test('the web port serves the app alone, under a strict policy, and takes no hoo
   expect((await raw(companion, '/sw.js')).headers['cache-control']).toBe('no-cache');
   for (const path of [
     '/../../package.json',
-    '/%2e%2e/companion/needsyou.js',
+    '/%2e%2e/companion/needsyou.cjs',
     '/assets/..%2f..%2f..%2fpackage.json',
     '/%00.js',
     '/%.js',

@@ -46,7 +46,7 @@ test('a new version is picked up without losing a draft, and the old one works u
   cpSync(`${REPOSITORY}/dist`, sandbox.path('installed/dist'), { recursive: true });
   symlinkSync(`${REPOSITORY}/node_modules`, sandbox.path('installed/node_modules'));
   sandbox.write('installed/package.json', { type: 'module' });
-  needsyou.program = sandbox.path('installed/dist/companion/needsyou.js');
+  needsyou.program = sandbox.path('installed/dist/companion/needsyou.cjs');
   const companion = await needsyou.start();
   const decision = replay().wantsToRun('rm -rf build');
   const browser = await browse();

@@ -133,7 +133,7 @@ test('the wiring survives a moved checkout, and an upgrade mends it at the next 
   pretendInstalled(sandbox, 'claude');
   cpSync(join(REPOSITORY, 'dist'), sandbox.path('../old/dist'), { recursive: true });
   cpSync(join(REPOSITORY, 'package.json'), sandbox.path('../old/package.json'));
-  needsyou.program = sandbox.path('../old/dist/companion/needsyou.js');
+  needsyou.program = sandbox.path('../old/dist/companion/needsyou.cjs');
   await needsyou.ok('setup', '--yes', ...ONLY_AGENTS);
   const wired = sandbox.read('.claude/settings.json');
   sandbox.write('.claude/settings.json', wired.replaceAll('86400', '600'));

@@ -29,9 +29,10 @@ const LEGEND = ['working', 'watching', 'blocked', 'waiting', 'unknown'];
 export function Digest(): ReactNode {
   const [span, setSpan] = useState(0);
   const [looks, setLooks] = useState(0);
+  const [limit, setLimit] = useState(PAGE);
   const { data, error } = useQuery(
-    () => api.digest.get.query({ since: span ? now() - span : undefined }),
-    `${span} ${looks}`,
+    () => api.digest.get.query({ since: span ? now() - span : undefined, limit }),
+    `${span} ${looks} ${limit}`,
   );
   useEffect(putOfferAway, []);
   useEffect(() => {
@@ -56,7 +57,7 @@ export function Digest(): ReactNode {
         </select>
       </div>
       {data ? (
-        <Loaded key={span} digest={data} />
+        <Loaded digest={data} onMore={() => setLimit(limit * 3)} />
       ) : (
         <p className="dim empty">{error ? errorText(error) : 'Loading…'}</p>
       )}
@@ -64,10 +65,9 @@ export function Digest(): ReactNode {
   );
 }
 
-function Loaded({ digest }: { digest: Summary }): ReactNode {
-  const [count, setCount] = useState(PAGE);
+function Loaded({ digest, onMore }: { digest: Summary; onMore(): void }): ReactNode {
   const open = needsYou(useValue(live));
-  const sessions = digest.sessions.slice(0, count);
+  const { sessions, sessionCount } = digest;
   const told = sessions.filter((session) => session.lastMessage || session.answers.length > 0 || countsText(session));
   return (
     <>
@@ -110,9 +110,9 @@ function Loaded({ digest }: { digest: Summary }): ReactNode {
       {told.map((session) => (
         <Story key={session.id} session={session} />
       ))}
-      {digest.sessions.length > count && (
-        <button type="button" onClick={() => setCount(count * 3)}>
-          Show more ({digest.sessions.length - count} sessions left)
+      {sessionCount > sessions.length && (
+        <button type="button" onClick={onMore}>
+          Show more ({sessionCount - sessions.length} sessions left)
         </button>
       )}
     </>

@@ -4,11 +4,14 @@ import { messageOf } from '../../../shared/errors.ts';
 import type { AgentContext } from '../../core/agent.ts';
 import type { SessionEvent } from '../../core/signals.ts';
 import { identify, isRunning } from '../../host/processes.ts';
-import { Dialogs } from './dialogs.ts';
+import { Dialogs, promptsOf } from './dialogs.ts';
 import { factsOf, titleOf } from './facts.ts';
 import { defaultConfigFolder, entryPath, type RegistryEntry, RegistryWatch, readEntry } from './registry.ts';
 import { findTranscript, titleIn } from './transcript.ts';
 import { eventsOnDiscovery, missedEvents, SETTLED } from './turns.ts';
+
+/** The folder's watch tells of changes, so the entry of a session at rest is read only in case that has failed. */
+const TICKS_AT_REST = 8;
 
 /** Follows the session registry: finds sessions, and makes up for what hooks do not say. */
 export class Watcher {
@@ -17,6 +20,9 @@ export class Watcher {
   private readonly registry = new RegistryWatch((config, pid) => this.guard(this.onEntry(config, pid)));
   private readonly timers = new Map<string, NodeJS.Timeout>();
   private readonly startedAt = Date.now();
+  /** When any entry last changed. */
+  private changedAt = Date.now();
+  private ticks = 0;
   private stopped = false;
 
   constructor(context: AgentContext) {
@@ -40,7 +46,15 @@ export class Watcher {
 
   tick(): void {
     this.registry.retry();
-    for (const { session } of this.context.live()) this.look(session.key);
+    const looksAtAll = this.ticks++ % TICKS_AT_REST === 0;
+    for (const tracked of this.context.live()) {
+      const { key, turn, updatedAt } = tracked.session;
+      const isAtRest =
+        turn === 'over' &&
+        promptsOf(tracked).length === 0 &&
+        Date.now() - Math.max(updatedAt, this.changedAt) > 3 * SETTLED;
+      if (looksAtAll || !isAtRest) this.look(key);
+    }
   }
 
   look(key: string): void {
@@ -54,6 +68,7 @@ export class Watcher {
   }
 
   private async onEntry(config: string, pid: number): Promise<void> {
+    this.changedAt = Date.now();
     const entry = readEntry(config, pid);
     if (!entry) return;
     if (this.isUnknown(entry)) await this.discover(config, entry);

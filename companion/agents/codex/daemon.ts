@@ -1,7 +1,7 @@
 import { readdirSync, realpathSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
-import { WebSocket } from 'ws';
+import type { WebSocket } from 'ws';
 import * as z from 'zod/mini';
 import { version } from '../../../package.json';
 import { attempt } from '../../host/files.ts';
@@ -48,7 +48,11 @@ export class Daemon {
       !attempt(() => readdirSync(join(codexHome(), 'thread-writer-locks')))?.some((name) => !name.startsWith('.'))
     )
       return;
-    const socket = new WebSocket('ws://localhost/', {
+    void import('ws').then((ws) => this.socket ?? this.connect(ws.WebSocket, path));
+  }
+
+  private connect(Client: typeof WebSocket, path: string): void {
+    const socket = new Client('ws://localhost/', {
       createConnection: () => connect(path),
       perMessageDeflate: false,
       handshakeTimeout: PATIENCE_MS,
@@ -112,6 +116,6 @@ export class Daemon {
   }
 
   private send(message: object): void {
-    if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify(message));
+    if (this.socket && this.socket.readyState === this.socket.OPEN) this.socket.send(JSON.stringify(message));
   }
 }

@@ -3,6 +3,6 @@ import { router, trusted } from '../trpc.ts';
 
 export const digestRouter = router({
   get: trusted
-    .input(z.object({ since: z.optional(z.number()) }))
-    .query(({ ctx, input }) => ctx.engine.digests.since(input.since)),
+    .input(z.object({ since: z.optional(z.number()), limit: z.optional(z.int().check(z.positive())) }))
+    .query(({ ctx, input }) => ctx.engine.digests.since(input.since, input.limit)),
 });

@@ -9,7 +9,6 @@ import { findProgram } from '../../host/run.ts';
 import { serveOverTailscale } from '../../host/tailscale.ts';
 import { serve } from '../../serve.ts';
 import { isWiringOld } from '../../setup/build.ts';
-import { runningCompanion } from '../client.ts';
 import { EXIT, Stop } from '../exit.ts';
 import { paint, print } from '../output.ts';
 import { agentVariable, isInteractive } from '../person.ts';
@@ -20,14 +19,14 @@ const TAILSCALE_RETRY = 30_000;
 
 export async function start(options: StartOptions): Promise<void> {
   const { port, tailscale, publicUrl, titleHostname } = options;
-  const running = await runningCompanion();
+  const home = findHome();
+  const running = existsSync(home.socket) && (await (await import('../client.ts')).runningCompanion());
   if (running)
     throw new Stop(
       EXIT.failed,
       `A companion is already running (pid ${running.pid}) at ${running.loopback}. Stop it with: needsyou stop`,
     );
 
-  const home = findHome();
   const machine = titleHostname?.trim() || hostname().replace(/\..*/, '');
   const services = await serve({ home, port, machine, publicUrl, tailscale, agents: AGENTS, nativeBanners: true });
   const { addresses } = services;
