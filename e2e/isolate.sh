@@ -7,6 +7,7 @@ set -eu
 if [ "$1" = --inside ]; then
   shift
   ip link set lo up
+  export IN_NAMESPACES=1
   # Not exec: this shell stays as process 1, and reaps orphans.
   "$@"
   exit
@@ -22,4 +23,4 @@ else
   echo 'No namespaces here: the tests are kept apart by their environment alone.' >&2
 fi
 env -i PATH="$(dirname "$0")/../node_modules/.bin:$PATH:/usr/sbin:/sbin" HOME="$scratch" TMPDIR="$scratch" LANG=C.UTF-8 \
-  ${CI:+CI="$CI"} ${SCREENSHOTS:+SCREENSHOTS="$SCREENSHOTS"} "$@"
+  ${CI:+CI="$CI"} ${RUNS:+RUNS="$RUNS"} ${SEED:+SEED="$SEED"} ${RELEASE:+RELEASE="$RELEASE"} ${SCREENSHOTS:+SCREENSHOTS="$SCREENSHOTS"} "$@"

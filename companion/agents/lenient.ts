@@ -4,3 +4,4 @@ import * as z from 'zod/mini';
 export const maybe = <Schema extends z.ZodMiniType>(schema: Schema) => z.catch(z.optional(schema), undefined);
 export const text = maybe(z.string());
 export const fields = maybe(z.record(z.string(), z.unknown()));
+export const count = z.catch(z.uint32(), 0);

@@ -41,7 +41,8 @@ function revives({ session }: Tracked, event: SessionEvent, { process }: Session
 }
 
 function apply(step: Step, event: SessionEvent): void {
-  const byKey = (key: string): AskRecord | undefined => step.asks.find((ask) => ask.key === key);
+// An overtaken ask's dialog has gone, and the next one may look just like it.
+  const byKey = (key: string): AskRecord | undefined => step.asks.find((ask) => ask.key === key && !ask.overtaken);
   switch (event.type) {
     case 'session-started':
     case 'noticed':
@@ -95,7 +96,12 @@ function startTurn(step: Step, { prompt, turnId, ...event }: EventOf<'turn-start
   if (byPerson) Object.assign(step.session, { onReport: undefined, quietTurn: undefined });
   else if (onReport && turn === 'over')
     Object.assign(step.session, { onReport, quietTurn: state !== 'watching' && step.asks.every(isOldNews) });
-  Object.assign(step.session, { turn: 'running', turnId, previousTurnId: step.session.turnId });
+  Object.assign(step.session, {
+    turn: 'running',
+    turnId,
+    previousTurnId: step.session.turnId,
+    turnStartedAt: step.now,
+  });
 
   // The agent is going on with its work, so a request to close it no longer stands.
   if (onReport) step.closeAll((ask) => ask.content.kind === 'close', 'moved-on');
@@ -107,9 +113,12 @@ function startTurn(step: Step, { prompt, turnId, ...event }: EventOf<'turn-start
 
 /** Closes the turn's dialogs. False if a later turn has begun since, and so is not to be ended. */
 function stopTurn(step: Step, turnId: string | undefined): boolean {
-  const { turnId: current, previousTurnId } = step.session;
+  const { turnId: current, previousTurnId, turnStartedAt = 0 } = step.session;
   const late = turnId !== undefined && current !== undefined && turnId !== current && turnId === previousTurnId;
-  step.closeAll((ask) => stopsTheAgent(ask) && !ask.thread && (!late || ask.turnId === turnId), 'turn-ended');
+  // A dialog of a turn whose start was never heard of may be newer than this end.
+  const endsToo = (ask: AskRecord): boolean =>
+    turnId && ask.turnId ? ask.turnId === turnId || (turnId === current && ask.openedAt < turnStartedAt) : !late;
+  step.closeAll((ask) => stopsTheAgent(ask) && !ask.thread && endsToo(ask), 'turn-ended');
   if (!late) step.session.turn = 'over';
   return !late;
 }

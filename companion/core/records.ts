@@ -20,6 +20,7 @@ export interface SessionRecord extends SessionFacts, Place {
   turn: 'running' | 'over';
   turnId?: string;
   previousTurnId?: string;
+  turnStartedAt?: number;
   background: BackgroundTask[];
   lastPrompt?: string;
   lastMessage?: string;

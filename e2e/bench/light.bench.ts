@@ -72,9 +72,12 @@ test('memory', async ({ sandbox }) => {
 });
 
 test('idle CPU', async ({ companion, claude }) => {
+  await companion.ok('away', 'on');
   for (let count = 0; count < 20; count++) await (await claude.launch()).does();
   await until('20 waiting sessions', async () => (await companion.status()).asks.length === 20);
-  await sleep(SETTLE_MS);
+  // Until their alerts have gone out, summaries included, it is not idle.
+  await sleep(45_000);
+  await companion.ok('away', 'auto');
   const ours = await repeated(6, async () => {
     const before = cpuOf(companion.process);
     await sleep(12_000);

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import type { UsageSource } from '../../core/usage.ts';
+import { count } from '../lenient.ts';
 
-const count = z.catch(z.number(), 0);
 const lineSchema = z.object({
   timestamp: z.string(),
   message: z.object({

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import type { UsageSource } from '../../core/usage.ts';
 import { attempt, readLastLines } from '../../host/files.ts';
-import { maybe } from '../lenient.ts';
+import { count, maybe } from '../lenient.ts';
 
 const windowSchema = maybe(z.object({ used_percent: z.number(), resets_at: z.number() }));
 const limitsSchema = z.object({ primary: windowSchema, secondary: windowSchema });
@@ -16,7 +16,6 @@ export function resetTimeIn(rollout = ''): number | undefined {
   return times.length > 0 ? Math.max(...times) : undefined;
 }
 
-const count = z.catch(z.number(), 0);
 const usageSchema = z.object({
   timestamp: z.string(),
   payload: z.object({

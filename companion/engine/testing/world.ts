@@ -32,6 +32,7 @@ export class World {
   /** What a test may replace of the agent's adapter. */
   adapter = {};
 
+  /** Whoever names the `database` calls `end`. */
   constructor({
     channels = ['desktop', 'push', 'webhook'],
     presence = 'away',
@@ -45,11 +46,12 @@ export class World {
     this.start();
     this.engine.presence.setOverride(presence);
     this.configure(settings);
-    onTestFinished(() => this.end());
+    if (!database) onTestFinished(() => this.end());
   }
 
   start() {
-    this.store = new Store(this.database);
+    // One in memory would not outlast being closed, so it stays open over a restart.
+    this.store = (this.database === ':memory:' && this.store) || new Store(this.database);
     this.preferences = new Preferences(this.store);
     this.engine = new Engine({
       machine: 'studio',
@@ -66,11 +68,12 @@ export class World {
 
   stop() {
     this.engine.stop();
-    this.store.close();
+    if (this.database !== ':memory:') this.store.close();
   }
 
   end() {
     if (!this.ended) this.stop();
+    if (!this.ended && this.database === ':memory:') this.store.close();
     this.ended = true;
     vi.useRealTimers();
   }

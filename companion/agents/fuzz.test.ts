@@ -1,0 +1,271 @@
+import { appendFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { isBlocking } from '../../shared/model.ts';
+import { DEFAULT_SETTINGS } from '../../shared/settings.ts';
+import { EscapeReader } from '../core/escapes.ts';
+import { assessRisks } from '../core/risks.ts';
+import { Adapters } from '../engine/adapters.ts';
+import { Sessions } from '../engine/sessions.ts';
+import { linesAfter } from '../host/new-lines.ts';
+import { RUNS } from '../host/testing/runs.ts';
+import { scratchFolder } from '../host/testing/scratch.ts';
+import { Store } from '../store/store.ts';
+import { claude } from './claude/index.ts';
+import { readSandboxCard } from './claude/sandbox-card.ts';
+import { askFromDialog, dialogText, readDialog, readInputBox } from './claude/screen.ts';
+import { lastMessageIn, titleIn } from './claude/transcript.ts';
+import { claudeUsage } from './claude/usage.ts';
+import { readRequest as readCodexRequest } from './codex/requests.ts';
+import { CODEX_SCREEN } from './codex/terminals.ts';
+import { COPILOT } from './copilot/index.ts';
+import { GEMINI } from './gemini/index.ts';
+import { GROK } from './grok/index.ts';
+import { readPayload } from './hook-table.ts';
+import { squash } from './menu.ts';
+import { readRequest as readOpenCodeRequest } from './opencode/requests.ts';
+import { QWEN } from './qwen/index.ts';
+import { readScreen } from './screens.ts';
+
+const LONG = { timeout: 900_000 };
+const here = (...path) => join(import.meta.dirname, ...path);
+const filesIn = (folder) => readdirSync(here(folder)).map((name) => readFileSync(here(folder, name), 'utf8'));
+const oddText = fc.oneof(
+  fc.string({ unit: 'binary' }),
+  fc.constantFrom('', '\0', '__proto__', 'constructor', '../..', '\ud800', 'x'.repeat(5000)),
+);
+const oddValue = fc.oneof(oddText, fc.jsonValue({ maxDepth: 2 }), fc.constant(undefined));
+
+const pathsIn = (value) =>
+  value && typeof value === 'object'
+    ? Object.keys(value).flatMap((key) => [[key], ...pathsIn(value[key]).map((rest) => [key, ...rest])])
+    : [];
+
+/** One of the samples, with up to three of its parts replaced or taken out. */
+const mangled = (samples) =>
+  fc
+    .tuple(fc.constantFrom(...samples), fc.array(fc.tuple(fc.nat(), oddValue), { maxLength: 3 }))
+    .map(([sample, changes]) => {
+      const copy = structuredClone(sample);
+      for (const [pick, value] of changes) {
+        const path = pathsIn(copy)[pick % pathsIn(copy).length];
+        path.slice(0, -1).reduce((part, key) => part[key], copy)[path.at(-1)] = value;
+      }
+      return JSON.parse(JSON.stringify(copy));
+    });
+
+describe('hook events', () => {
+  const events = filesIn('claude/fixtures/events').map((text) => JSON.parse(text));
+
+  test('whatever a Claude Code event holds, nothing throws, and a prompt always becomes an ask', LONG, async () => {
+    const sessions = new Sessions(new Store(':memory:').journal, []);
+    const adapters = new Adapters({
+      sessions,
+      preferences: { current: DEFAULT_SETTINGS },
+      devices: { all: () => [] },
+      log: () => undefined,
+    });
+    adapters.start([claude]);
+    onTestFinished(() => adapters.get('claude').stop());
+    // A usage limit waits for its transcript.
+    const quick = events.filter(({ error }) => error !== 'rate_limit');
+    const named = fc
+      .constantFrom(...quick)
+      .chain((event) => fc.tuple(fc.constant(event.hook_event_name), mangled([event])));
+    let count = 0;
+    const property = fc.asyncProperty(named, async ([event, fields]) => {
+      const session_id = `session ${count++}`;
+      await adapters.get('claude').onHook({ event, body: JSON.stringify({ ...fields, session_id }), env: {} });
+      const prompts = sessions.find('claude', session_id).asks.filter(({ content }) => isBlocking(content));
+      if (event === 'PermissionRequest' || event === 'Elicitation') expect(prompts).toHaveLength(1);
+      sessions.signal('claude', { session: session_id, event: { type: 'session-forgotten' } });
+    });
+    await fc.assert(property, RUNS);
+  });
+
+  test(
+    'the other agents’ events are read without throwing, and their requests always give something to show',
+    LONG,
+    () => {
+      const readers = [GEMINI, QWEN, COPILOT, GROK].flatMap((table) => Object.values(table.events));
+      const options = [{ label: 'A', description: 'a' }];
+      const requests = [
+        {
+          command: "/bin/bash -lc 'make'",
+          cwd: '/',
+          availableDecisions: [{ acceptWithExecpolicyAmendment: { execpolicy_amendment: ['make'] } }],
+        },
+        { permission: 'edit', patterns: ['a'], always: ['*'], metadata: { filepath: '/a', diff: '@@ -1 +1 @@' } },
+        { questions: [{ id: 'q', question: 'Which?', options }], fields: [{ type: 'string', title: 'T', options }] },
+        {
+          serverName: 's',
+          message: 'm',
+          requestedSchema: { properties: { a: { type: 'array', items: { enum: ['x'] } } } },
+        },
+      ];
+      const methods = [
+        'item/commandExecution/requestApproval',
+        'item/tool/requestUserInput',
+        'mcpServer/elicitation/request',
+      ];
+      const property = fc.property(mangled(events), mangled(requests), (event, request) => {
+        for (const read of readers) read(readPayload(event));
+        for (const { content } of [
+          readOpenCodeRequest(request),
+          ...methods.map((method) => readCodexRequest(method, request)),
+        ])
+          expect([isBlocking(content), typeof content.detail]).toEqual([true, 'string']);
+      });
+      fc.assert(property, RUNS);
+    },
+  );
+
+  test('any command can be checked for risks, and each mark lies inside it', LONG, () => {
+    const piece = fc.constantFrom(
+      'rm -rf ',
+      'sudo ',
+      'sh -c ',
+      'curl x',
+      '|',
+      ';',
+      '"',
+      "'",
+      '`',
+      '$(',
+      ')',
+      '{ ',
+      '<<E\n',
+      '> ',
+      '\\',
+      '\n',
+      '${',
+      '$((',
+      'é',
+    );
+    const text = fc
+      .tuple(fc.array(piece, { maxLength: 12 }), fc.constantFrom(1, 1, 1, 1, 40, 4000))
+      .map(([pieces, times]) => pieces.join('').repeat(times));
+    const property = fc.property(text, (detail) => {
+      const risks = assessRisks(
+        { kind: 'permission', format: 'command', detail },
+        { project: '/', agentConfig: [], resolve: (path) => path },
+      );
+      expect(
+        risks.flatMap(({ spans }) => spans).filter(([from, to]) => !(from >= 0 && from <= to && to <= detail.length)),
+      ).toEqual([]);
+    });
+    fc.assert(property, RUNS);
+  });
+});
+
+describe('screens', () => {
+  /** A recorded screen with lines dropped, repeated, cut short or overwritten. */
+  const scrambled = (folder) =>
+    fc
+      .tuple(
+        fc.constantFrom(...filesIn(folder)),
+        fc.array(fc.tuple(fc.nat(45), fc.nat(45), fc.nat(3), oddText), { maxLength: 6 }),
+      )
+      .map(([screen, changes]) => {
+        const lines = screen.split('\n');
+        for (const [at, other, how, text] of changes)
+          lines.splice(
+            at,
+            1,
+            ...[[], Array(other).fill(lines[at] ?? ''), [lines[at]?.slice(0, other) ?? ''], [text]][how],
+          );
+        return lines.join('\n');
+      });
+  const expectShown = (screen, lines) =>
+    expect(lines.filter((line) => !squash(screen).includes(squash(line)))).toEqual([]);
+
+  test('what is read off a Claude Code screen is on that screen', LONG, () => {
+    const property = fc.property(scrambled('claude/fixtures/screens'), (screen) => {
+      const dialog = readDialog(screen);
+      const read = [
+        dialog && askFromDialog(dialog) && dialog.body,
+        dialogText(screen),
+        readInputBox(screen)?.draft,
+        readSandboxCard(screen)?.question,
+      ];
+      expectShown(
+        screen,
+        read.filter(Boolean).flatMap((text) => text.split('\n')),
+      );
+    });
+    fc.assert(property, RUNS);
+  });
+
+  test.each(
+    Object.entries({
+      codex: CODEX_SCREEN,
+      gemini: GEMINI.screen,
+      qwen: QWEN.screen,
+      copilot: COPILOT.screen,
+      grok: GROK.screen,
+    }),
+  )('what is read off a %s screen is on that screen', LONG, (name, profile) => {
+    const property = fc.property(scrambled(`${name}/fixtures`), (screen) => {
+      const { command = '', options = [] } = readScreen(profile, screen);
+      expectShown(screen, [...command.split('\n'), ...options.map(({ label }) => label)]);
+    });
+    fc.assert(property, RUNS);
+  });
+});
+
+test('escape sequences read the same however the output is cut', LONG, () => {
+  const piece = fc.oneof(
+    fc.constantFrom(
+      '\x1b]',
+      '\x1b\\',
+      '\x07',
+      '\x1b',
+      '\x18',
+      '9;',
+      '777;notify;',
+      '99;d=0;',
+      '99;e=1:p=body;',
+      '7501;state=done',
+    ),
+    fc.string({ unit: 'binary-ascii', maxLength: 4 }),
+  );
+  const property = fc.property(fc.array(piece, { size: 'medium' }), (pieces) => {
+    const reader = new EscapeReader();
+    expect(pieces.flatMap((bytes) => reader.read(bytes))).toEqual(new EscapeReader().read(pieces.join('')));
+  });
+  fc.assert(property, RUNS);
+});
+
+test('a transcript gives each whole line once however it grows, and any line can be read', LONG, async () => {
+  const path = join(scratchFolder(), 'transcript.jsonl');
+  const samples = Object.values(JSON.parse(readFileSync(here('claude/fixtures/transcript-lines.json'), 'utf8')));
+  const property = fc.asyncProperty(
+    fc.array(mangled(samples), { maxLength: 5 }),
+    fc.array(fc.nat(3000), { maxLength: 4 }),
+    async (entries, cuts) => {
+      const lines = entries.map((entry) => JSON.stringify(entry));
+      let [rest, offset] = [Buffer.from(lines.map((line) => `${line}\n`).join('')), 0];
+      const read = [];
+      writeFileSync(path, '');
+      for (const cut of [...cuts, rest.length]) {
+        appendFileSync(path, rest.subarray(0, cut));
+        rest = rest.subarray(cut);
+        for await (const batch of linesAfter(path, offset)) {
+          read.push(...batch.lines.filter(Boolean));
+          offset = batch.offset;
+        }
+        expect([titleIn(path) ?? '', lastMessageIn(path)?.text ?? '']).toEqual([
+          expect.any(String),
+          expect.any(String),
+        ]);
+      }
+      expect(read).toEqual(lines);
+      for (const usage of entries.flatMap((entry) => claudeUsage.read(entry) ?? []))
+        expect(
+          [usage.input, usage.output, usage.cached].every((count) => Number.isSafeInteger(count) && count >= 0),
+        ).toBe(true);
+    },
+  );
+  await fc.assert(property, RUNS);
+});
