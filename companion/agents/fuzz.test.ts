@@ -155,7 +155,10 @@ describe('hook events', () => {
         risks.flatMap(({ spans }) => spans).filter(([from, to]) => !(from >= 0 && from <= to && to <= detail.length)),
       ).toEqual([]);
     });
-    fc.assert(property, RUNS);
+    fc.assert(property, {
+      ...RUNS,
+      examples: ['$(', '(', '{ ', '${a:-', '"$(', 'a|', 'if '].map((opening) => [opening.repeat(12_000)]),
+    });
   });
 });
 

@@ -12,30 +12,32 @@ export function respond(response: ServerResponse, status: number, text: string):
   response.writeHead(status, { 'content-type': 'text/plain; charset=utf-8' }).end(text);
 }
 
-/** The body as text; nothing if it is over the limit, in which case the rest is read and thrown away. */
+/** The body as text; nothing, as soon as it passes the limit. The rest is then thrown away as it comes. */
 export async function readBody(request: IncomingMessage, maxBytes: number): Promise<string | undefined> {
   const chunks: Buffer[] = [];
   let size = 0;
-  for await (const chunk of request) {
+  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
     size += chunk.length;
-    if (size <= maxBytes) chunks.push(chunk);
+    if (size > maxBytes) break;
+    chunks.push(chunk);
   }
+  request.resume();
   return size <= maxBytes ? Buffer.concat(chunks).toString() : undefined;
 }
 
 export async function handleApi(response: ServerResponse, context: Context): Promise<void> {
   const { request, log } = context;
-  if (Number(request.headers['content-length']) > LIMITS.apiRequestBytes) {
+  const body = await readBody(request, LIMITS.apiRequestBytes);
+  if (body === undefined) {
     respond(response, 413, 'An API request can be at most 1 MiB.');
     return;
   }
   response.setHeader('cache-control', 'no-store');
   await nodeHTTPRequestHandler({
     router: appRouter,
-    req: request,
+    req: Object.assign(request, { body: body || undefined }),
     res: response,
     path: pathOf(request).slice(API_PREFIX.length),
-    maxBodySize: LIMITS.apiRequestBytes,
     // A batch could make many guesses, or much work, out of one request.
     allowBatching: false,
     createContext: () => context,

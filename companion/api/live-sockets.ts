@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { TRPCError } from '@trpc/server';
 import { applyWSSHandler } from '@trpc/server/adapters/ws';
-import { type WebSocket, WebSocketServer } from 'ws';
+import { WebSocket, WebSocketServer } from 'ws';
 import { LIMITS, SECOND } from '../../shared/limits.ts';
 import { CLOSE_NOT_PAIRED } from '../../shared/live.ts';
 import { appRouter } from './router.ts';
@@ -11,9 +11,21 @@ import type { Context, Services } from './trpc.ts';
 const CREDENTIAL_DEADLINE = 5 * SECOND;
 const MAX_UNSENT_BYTES = 8 * 1024 * 1024;
 
+/** A client that has stopped reading starts again from a snapshot, so little is kept for it. */
+class BoundedSocket extends WebSocket {
+  override send(data: string): void {
+    if (this.bufferedAmount > MAX_UNSENT_BYTES) this.terminate();
+    else super.send(data);
+  }
+}
+
 /** The WebSockets. Each gives its credential in its first message, since a URL would end up in logs. */
 export class LiveSockets {
-  private readonly server = new WebSocketServer({ noServer: true, maxPayload: LIMITS.apiRequestBytes });
+  private readonly server = new WebSocketServer({
+    WebSocket: BoundedSocket,
+    noServer: true,
+    maxPayload: LIMITS.apiRequestBytes,
+  });
   private readonly deviceOf = new WeakMap<WebSocket, string>();
 
   constructor(services: Services) {
@@ -40,11 +52,8 @@ export class LiveSockets {
 
   accept(request: IncomingMessage, stream: Duplex, head: Buffer): void {
     this.server.handleUpgrade(request, stream, head, (socket) => {
-      // A client that has stopped reading starts again from a snapshot, so nothing is kept for it.
-      const check = setInterval(() => {
-        if (!this.deviceOf.has(socket) || socket.bufferedAmount > MAX_UNSENT_BYTES) socket.terminate();
-      }, CREDENTIAL_DEADLINE);
-      socket.on('close', () => clearInterval(check)).on('error', () => socket.terminate());
+      const deadline = setTimeout(() => this.deviceOf.has(socket) || socket.terminate(), CREDENTIAL_DEADLINE);
+      socket.on('close', () => clearTimeout(deadline)).on('error', () => socket.terminate());
       this.server.emit('connection', socket, request);
     });
   }

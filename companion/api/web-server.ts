@@ -33,7 +33,7 @@ export function serveWeb(server: Server, services: Services, appFolder: string):
     dev: true,
     etag: true,
     single: true,
-    ignores: '^/assets/',
+    ignores: '^/assets/|\\.',
     brotli: true,
     gzip: true,
   });

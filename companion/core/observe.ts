@@ -41,7 +41,7 @@ function revives({ session }: Tracked, event: SessionEvent, { process }: Session
 }
 
 function apply(step: Step, event: SessionEvent): void {
-// An overtaken ask's dialog has gone, and the next one may look just like it.
+  // An overtaken ask's dialog has gone, and the next one may look just like it.
   const byKey = (key: string): AskRecord | undefined => step.asks.find((ask) => ask.key === key && !ask.overtaken);
   switch (event.type) {
     case 'session-started':

@@ -40,8 +40,13 @@ const isOption = (word: Word): boolean => word.value.startsWith('-');
 
 export function inspectCommand(source: string): Inspection {
   const found: Inspection = { flags: [], written: [] };
-  if (source.length > MAX_INSPECTED) found.flags.push({ label: 'Too long to check for risks', spans: [] });
-  else inspectScript(source, found, 0);
+  if (source.length > MAX_INSPECTED) return { ...found, flags: [{ label: 'Too long to check for risks', spans: [] }] };
+  try {
+    inspectScript(source, found, 0);
+  } catch {
+    // Nested deeply enough, it overflows the parser's stack. Its prompt has to show all the same.
+    found.flags.push({ label: 'Too tangled to check for risks', spans: [] });
+  }
   return found;
 }
 

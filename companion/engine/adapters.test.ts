@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { World } from './testing/world.ts';
 
 const throwing = (what) => () => {
@@ -25,4 +25,16 @@ test('an answer that its adapter throws on has failed, and the ask stays', async
   const ask = world.prompts('app');
   expect(await world.answer(ask, 'approve')).toEqual({ outcome: 'failed', message: 'answer broke' });
   expect(world.asks()).toEqual([ask]);
+});
+
+test('an answer that arrived just as the disk filled is delivered, once, and recorded when there is room', async () => {
+  const world = new World({ channels: [] });
+  const ask = world.prompts('app');
+  const writes = vi.spyOn(world.store.db, 'run');
+  world.adapter.answer = async () => writes.mockImplementation(throwing('the disk')) && { outcome: 'delivered' };
+  expect((await world.answer(ask, 'approve')).outcome).toBe('delivered');
+  expect((await world.answer(ask, 'deny')).outcome).toBe('failed');
+  writes.mockRestore();
+  await world.wait(2);
+  expect(world.engine.views.wholeAsk(ask.id).ask.closed).toMatchObject({ answer: 'approve', by: 'Pixel' });
 });

@@ -16,7 +16,8 @@ import {
 import { REPORT_MARK } from '../core/family.ts';
 import type { AskRecord, SessionRecord } from '../core/records.ts';
 import { endProcess } from '../host/end-process.ts';
-import type { Journal } from '../store/journal.ts';
+import { attempt } from '../host/files.ts';
+import type { AnswerRecord, Journal } from '../store/journal.ts';
 import type { Adapters } from './adapters.ts';
 import type { Preferences } from './preferences.ts';
 import type { Sessions } from './sessions.ts';
@@ -28,6 +29,10 @@ interface Needs {
   journal: Journal;
 }
 
+const UNSETTLED: Outcome = {
+  outcome: 'failed',
+  message: 'An earlier answer to it has not been recorded yet. Check the terminal.',
+};
 const NO_SUCH_ASK: Outcome = { outcome: 'gone', message: 'There is no such ask.' };
 
 /** Carries answers to their agents, one at a time for each session, and says truly what became of each. */
@@ -35,6 +40,7 @@ export class Answering {
   /** The sessions whose process is ending because it was asked to, which is no crash. */
   readonly closing = new Set<string>();
   private readonly needs: Needs;
+  private readonly unsettled = new Set<() => void>();
   private readonly queues = new Map<string, Promise<unknown>>();
 
   constructor(needs: Needs) {
@@ -58,14 +64,7 @@ export class Answering {
       if (!session.replyAs)
         return { outcome: 'not-answerable', message: 'This session takes text in its terminal only.' };
       const outcome = await this.through(session, (adapter) => adapter.reply(session, text));
-      this.needs.journal.saveAnswer({
-        askId: '',
-        sessionId: id,
-        at: Date.now(),
-        answer: 'reply',
-        outcome: outcome.outcome,
-        ...answerer,
-      });
+      this.note({ askId: '', sessionId: id, answer: 'reply', outcome: outcome.outcome, ...answerer });
       return outcome;
     });
   }
@@ -102,30 +101,47 @@ export class Answering {
     return outcome;
   }
 
+  /** Records what became of answers. What the store refuses, as on a full disk, is kept for the next try. */
+  settle(): void {
+    for (const record of this.unsettled) {
+      record();
+      this.unsettled.delete(record);
+    }
+  }
+
   private async answerNow(askId: string, answer: Answer, answerer: Answerer): Promise<Outcome> {
-    const { sessions, preferences, journal } = this.needs;
+    const { sessions, preferences } = this.needs;
+    attempt(() => this.settle());
     const found = sessions.ask(askId);
     if (!found) return NO_SUCH_ASK;
     const { ask, session } = found;
-    let outcome = refusalOf(ask, session, answer.type, preferences.current);
-    if (!outcome) {
+    const refusal = ask.answering ? UNSETTLED : refusalOf(ask, session, answer.type, preferences.current);
+    if (!refusal) {
       checkFit(ask, answer);
-      sessions.apply(session.id, (tracked, givens) => beginAnswer(tracked, askId, givens));
-      outcome = await this.deliver(ask, session, answer);
-      const settled = { answer: answer.type, outcome: outcome.outcome, answerer };
-      sessions.apply(session.id, (tracked, givens) => settleAnswer(tracked, askId, settled, givens));
+      try {
+        sessions.apply(session.id, (tracked, givens) => beginAnswer(tracked, askId, givens));
+      } catch (error) {
+        return {
+          outcome: 'failed',
+          message: `It could not be recorded (${messageOf(error)}), and was not sent. Use the terminal.`,
+        };
+      }
     }
-    journal.saveAnswer({
-      askId,
-      sessionId: session.id,
-      at: Date.now(),
-      answer: answer.type,
-      outcome: outcome.outcome,
-      kind: ask.content.kind,
-      subject: cut(ask.content.path ?? ask.content.detail, 80),
-      ...answerer,
-    });
+    const outcome = refusal ?? (await this.deliver(ask, session, answer));
+    const given = { answer: answer.type, outcome: outcome.outcome };
+    if (!refusal)
+      this.unsettled.add(() =>
+        sessions.apply(session.id, (tracked, givens) => settleAnswer(tracked, askId, { ...given, answerer }, givens)),
+      );
+    const subject = cut(ask.content.path ?? ask.content.detail, 80);
+    this.note({ askId, sessionId: session.id, kind: ask.content.kind, subject, ...given, ...answerer });
     return outcome;
+  }
+
+  private note(given: Omit<AnswerRecord, 'at'>): void {
+    const record = { ...given, at: Date.now() };
+    this.unsettled.add(() => this.needs.journal.saveAnswer(record));
+    attempt(() => this.settle());
   }
 
   private async deliver(ask: AskRecord, session: SessionRecord, answer: Answer): Promise<Outcome> {

@@ -219,7 +219,7 @@ export class Engine {
       this.assistant.follow(transition);
       this.families.follow(transition, before);
     });
-    if (session.endedAt !== before.endedAt) this.sessions.forgetPast();
+    if (session.state === 'ended' && before.state !== 'ended') this.sessions.forgetPast();
   }
 
   private onSettings(): void {
@@ -235,6 +235,7 @@ export class Engine {
 
   private tick(): void {
     const { sessions, adapters, presence, alerting } = this;
+    this.guard('record an answer', () => this.answering.settle());
     const live = sessions.live();
     for (const tracked of live)
       this.guard('check a session', () =>

@@ -23,8 +23,18 @@ test.each([
     'adapter.answer(ask,',
     'adapter.answer(this.needs.sessions.get(session.id).asks.at(-1),',
   ],
-  ['no decision is delivered twice', 'engine/answering.ts', 'this.queues.get(sessionId) ?? ', ''],
-  ['delivered is never false', 'engine/answering.ts', "outcome: 'failed'", "outcome: 'delivered'"],
+  [
+    'no decision is delivered twice',
+    'engine/answering.ts',
+    /this\.queues\.get\(sessionId\) \?\? |ask\.answering \? UNSETTLED : /g,
+    '',
+  ],
+  [
+    'delivered is never false',
+    'engine/answering.ts',
+    "'failed', message: messageOf",
+    "'delivered', message: messageOf",
+  ],
   [
     'no open prompt lacks an ask',
     'core/observe.ts',
@@ -43,7 +53,7 @@ test.each([
   for (const folder of ['companion', 'shared']) cpSync(join(ROOT, folder), join(copy, folder), { recursive: true });
   symlinkSync(join(ROOT, 'node_modules'), join(copy, 'node_modules'));
   const source = readFileSync(join(copy, 'companion', file), 'utf8');
-  expect(source).toContain(right);
+  expect(source).toMatch(right);
   writeFileSync(join(copy, 'companion', file), source.replace(right, wrong));
   const broken = await import(join(copy, 'companion/engine/testing/promises.ts'));
   expect(String((await broken.checkPromises({ seed: 1, numRuns: 300, endOnFailure: true })).errorInstance)).toContain(

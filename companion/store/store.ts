@@ -2,6 +2,7 @@ import type { Absence } from '../../shared/digest.ts';
 import { LIMITS } from '../../shared/limits.ts';
 import type { DeliveryStatus, Presence } from '../../shared/model.ts';
 import type { Settings } from '../../shared/settings.ts';
+import { attempt } from '../host/files.ts';
 import { AlertStore } from './alerts.ts';
 import { Credentials } from './credentials.ts';
 import { Database } from './database.ts';
@@ -64,6 +65,8 @@ export class Store {
   }
 
   close(): void {
+    // libsql would leave the latest changes in the side file, and a copy of the database without them.
+    attempt(() => this.db.all('PRAGMA wal_checkpoint(TRUNCATE)'));
     this.db.close();
   }
 }

@@ -1,8 +1,9 @@
 import { appendFileSync, mkdirSync } from 'node:fs';
 import { Companion } from '../rig/companion.ts';
+import { memoryOf } from '../rig/memory.ts';
 import { test } from '../rig/test.ts';
 import { freePort, sleep } from '../rig/wait.ts';
-import { inTurns, memoryOf, repeated, report, timed } from './measure.ts';
+import { inTurns, repeated, report, timed } from './measure.ts';
 import { writeMonth } from './month.ts';
 import { spawnCompanion, timeToAnswer } from './starting.ts';
 

@@ -1,9 +1,10 @@
 import { once } from 'node:events';
 import { PROGRAM } from '../rig/companion.ts';
+import { memoryOf } from '../rig/memory.ts';
 import { recording } from '../rig/replay.ts';
 import { test } from '../rig/test.ts';
 import { freePort, sleep, until } from '../rig/wait.ts';
-import { bareServer, cpuOf, inTurns, memoryOf, repeated, report, timed } from './measure.ts';
+import { bareServer, cpuOf, inTurns, repeated, report, timed } from './measure.ts';
 import { firstResponse, spawnCompanion, timeToAnswer } from './starting.ts';
 
 const SETTLE_MS = 15_000;

@@ -1,8 +1,9 @@
 import { DESKTOP } from '../rig/browser.ts';
 import { Direct } from '../rig/direct.ts';
+import { memoryOf } from '../rig/memory.ts';
 import { test } from '../rig/test.ts';
 import { sleep } from '../rig/wait.ts';
-import { cpuOf, end, memoryOf, repeated, report } from './measure.ts';
+import { cpuOf, end, repeated, report } from './measure.ts';
 
 const SECONDS = 20;
 

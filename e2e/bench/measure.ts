@@ -38,10 +38,6 @@ export async function inTurns(count, ours, floor) {
   return { ours: pairs.map(([sample]) => sample), floor: pairs.map(([, sample]) => sample) };
 }
 
-/** Resident memory in MB: `VmRSS` now, or `VmHWM` at its highest. */
-export const memoryOf = ({ pid }, field = 'VmRSS') =>
-  Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024;
-
 /** Milliseconds on a core: all of a process's threads, and the children that it has waited for. */
 export function cpuOf({ pid }) {
   const own = readdirSync(`/proc/${pid}/task`).map(

@@ -25,7 +25,6 @@ export function writeMonth(path) {
   });
   const tables = store.db.all("SELECT name FROM sqlite_master WHERE type = 'table'");
   const rows = tables.reduce((sum, { name }) => sum + store.db.get(`SELECT count(*) AS count FROM ${name}`).count, 0);
-  store.db.all('PRAGMA wal_checkpoint(TRUNCATE)');
   store.close();
   return rows;
 }

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
+import { sleep } from './wait.ts';
 
 /** A replayed session whose events go straight to the socket, as the hook script sends them, at no cost of a process. */
 export class Direct {
@@ -21,9 +22,11 @@ export class Direct {
     return this.call(`/hook/claude/${event.hook_event_name}`, JSON.stringify(event));
   }
 
-  /** Resolves once the prompt is held. */
+  /** Resolves once the prompt is held, to `{ printed }`: what its hook gets, waiting through any restart. */
   async hold(command) {
     const [dialog, key] = (await this.send('PermissionRequest.Bash', { tool_input: { command } })).split(' ');
-    this.call(`/wait/claude/${key}/${dialog}`).catch(() => undefined);
+    const wait = () =>
+      this.call(`/wait/claude/${key}/${dialog}`).catch(() => this.session.process.signalCode ?? sleep(20).then(wait));
+    return { printed: wait() };
   }
 }

@@ -12,6 +12,7 @@ export class Replay {
 
   constructor(sandbox, project = 'my-app', env = {}) {
     this.sandbox = sandbox;
+    this.transcript = sandbox.path(`${this.id}.jsonl`);
     this.folder = sandbox.path(project);
     this.process = sandbox.spawn('sleep', ['600']);
     this.env = {
@@ -27,12 +28,11 @@ export class Replay {
   }
 
   event(name, fields = {}) {
-    const transcript_path = this.sandbox.path(`${this.id}.jsonl`);
     return {
       ...recording(`events/${name}`),
       session_id: this.id,
       cwd: this.folder,
-      transcript_path,
+      transcript_path: this.transcript,
       prompt_id: undefined,
       ...fields,
     };

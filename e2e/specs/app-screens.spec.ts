@@ -43,9 +43,22 @@ async function fillWithAsks({ companion, replay, sandbox }) {
   await replay('quota').send('StopFailure.rate_limit.usage_limit');
   await replay('mobile').finishes('The build is running.', 'Stop.monitor.shell');
   await replay('search').starts('Tune them', { session_title: '検索ランキングの調整 🚀' });
-  await expect.poll(async () => (await companion.status()).asks.length).toBe(10);
+  const calls = async (project, name, input) => {
+    const session = replay(project, { CLAUDE_CODE_MESSAGING_SOCKET: '/none' });
+    await session.starts();
+    await session.send('UserPromptSubmit', {
+      hook_event_name: 'SubagentStart',
+      agent_id: 'one',
+      agent_type: 'code-reviewer',
+    });
+    await session.send('UserPromptSubmit', { hook_event_name: 'PreToolUse', tool_use_id: project });
+    await companion.call('POST', 'tools.use', { name, input, pid: 0, meta: { 'claudecode/toolUseId': project } });
+  };
+  await calls('release', 'request_close', { summary: 'Version **2.4** is tagged, and the notes are written.' });
+  await calls('payments', 'notify_user', { title: 'Which Stripe account?', message: 'There are two test keys.' });
+  await expect.poll(async () => (await companion.status()).asks.length).toBe(12);
   const { asks, sessions } = await companion.status();
-  const idOf = (name) => sessions.find(({ project }) => project === name).id;
+  const idOf = (name) => sessions.find(({ project, parentId }) => project === name && !parentId).id;
   const askOf = (name) => `/ask/${asks.find(({ sessionId }) => sessionId === idOf(name)).id}`;
   const names = {
     command: 'billing-api',
@@ -56,11 +69,15 @@ async function fillWithAsks({ companion, replay, sandbox }) {
     form: 'deploy',
     dialog: 'legacy',
     idle: 'docs',
+    close: 'release',
+    request: 'payments',
   };
   return {
     overview: '/',
     ...Object.fromEntries(Object.entries(names).map(([screen, project]) => [screen, askOf(project)])),
     session: `/session/${idOf('mobile')}`,
+    family: `/session/${idOf('release')}`,
+    digest: '/digest',
     activity: '/activity',
     settings: '/settings',
   };
@@ -126,14 +143,27 @@ for (const { width, themes, axe, textSize = 100 } of SETUPS) {
       await page.goto(companion.url + path);
       await page
         .locator(
-          { diff: '.diff', plan: '.markdown', idle: '.markdown', session: '.markdown', settings: '.settings' }[name] ??
-            'h2',
+          {
+            diff: '.diff',
+            plan: '.markdown',
+            idle: '.markdown',
+            session: '.markdown',
+            close: '.markdown',
+            digest: '.timeline',
+            settings: '.settings',
+          }[name] ?? 'h2',
         )
         .first()
         .waitFor();
       await expect(page.getByText('Loading')).toHaveCount(0);
       await inspect(page, name);
     }
+    await page.getByRole('button', { name: 'Check every link' }).click();
+    await page.getByText('None was found on PATH').scrollIntoViewIfNeeded();
+    await inspect(page, 'checks');
+    await page.goto(companion.url);
+    await page.getByRole('region', { name: 'CURRENT' }).getByText('code-reviewer').last().scrollIntoViewIfNeeded();
+    await inspect(page, 'families');
     if (width === 1280) {
       await page.getByRole('button', { name: /^Bell/ }).click();
       await inspect(page, 'drawer');

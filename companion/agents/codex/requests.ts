@@ -2,6 +2,7 @@ import { parse } from 'unbash';
 import * as z from 'zod/mini';
 import type { Answer, AnswerType } from '../../../shared/answer.ts';
 import type { AskContent } from '../../../shared/model.ts';
+import { attempt } from '../../host/files.ts';
 import { commandContent, dialogContent, editContent, questionContent, toolContent } from '../contents.ts';
 import { diffOf } from '../diff.ts';
 import { fields, maybe, text } from '../lenient.ts';
@@ -111,7 +112,12 @@ function commandRequest({
     `Commands that start with: ${rule.acceptWithExecpolicyAmendment.execpolicy_amendment.join(' ')}, in every project`,
   ];
   return {
-    content: commandContent(unwrapped(command ?? ''), { folder: cwd, description: reason, notes, grants }),
+    content: commandContent(attempt(() => unwrapped(command ?? '')) ?? command ?? '', {
+      folder: cwd,
+      description: reason,
+      notes,
+      grants,
+    }),
     offers: rule ? ['approve', 'always', 'deny'] : ['approve', 'deny'],
     resultFor: (answer) => (answer.type === 'always' ? { decision: rule } : decisionFor(answer)),
   };
