@@ -72,8 +72,8 @@ export async function serve(options: ServeOptions): Promise<Services> {
   rmSync(home.socket, { force: true });
   await once(createSocketServer(services).listen(home.socket), 'listening');
   chmodSync(home.socket, 0o600);
-  // V8 would let its young generation grow to 48 MB in a busy minute. Set any earlier, the flag slows Node's own loading.
-  setFlagsFromString('--semi-space-growth-factor=1');
+  // V8 trades memory for speed that is not needed here. Set any earlier, these slow Node's own loading.
+  setFlagsFromString('--semi-space-growth-factor=1 --optimize-for-size');
   // Prompts are being held: one fault must not take them all down.
   process.on('uncaughtException', (error) => log(`unexpected fault: ${error.stack ?? error.message}`));
   return services;

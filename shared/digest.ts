@@ -82,7 +82,7 @@ export function timeFrom(typed: string, now: number): number | undefined {
   return time <= now ? time : undefined;
 }
 
-export const tokensText = ({ input, output, cached }: Tokens): string =>
+const tokensText = ({ input, output, cached }: Tokens): string =>
   `${new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 }).format(input + output + cached)} tokens`;
 
 export function headlineOfDigest({ finished, needsYou: { length } }: Digest): string {
@@ -91,7 +91,8 @@ export function headlineOfDigest({ finished, needsYou: { length } }: Digest): st
 
 export function totalsText({ times, waitedMs, unknownMs, tokens, counting }: Digest): string {
   const unknown = unknownMs >= MINUTE ? ` ${exactSpanText(unknownMs)} is unknown: needsyou was not running.` : '';
-  return `Agents worked ${exactSpanText(times.working)} and waited on you ${exactSpanText(waitedMs)}. ${tokensText(tokens)}${counting ? ' so far' : ''}.${unknown}`;
+  const used = tokens.output > 0 || counting ? ` ${tokensText(tokens)}${counting ? ' so far' : ''}.` : '';
+  return `Agents worked ${exactSpanText(times.working)} and waited on you ${exactSpanText(waitedMs)}.${used}${unknown}`;
 }
 
 /** "working 2 h 5 min, blocked 41 min" */

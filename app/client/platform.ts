@@ -3,7 +3,7 @@ const agent = navigator.userAgent;
 // An iPad says that it is a Mac, but no Mac has a touch screen.
 const isIpad = /iPad/.test(agent) || (/Macintosh/.test(agent) && navigator.maxTouchPoints > 1);
 export const isApplePhone = isIpad || /iPhone/.test(agent);
-export const isAndroid = /Android/.test(agent);
+const isAndroid = /Android/.test(agent);
 export const isPhone = isApplePhone || isAndroid;
 
 export const isInstalled = (): boolean => matchMedia('(display-mode: standalone)').matches;

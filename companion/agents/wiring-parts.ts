@@ -38,7 +38,7 @@ export function groupedHook(event: string, hook: Record<string, unknown>, matche
   return { at: ['hooks', event], item: { matcher, hooks: [{ type: 'command', ...hook }] } };
 }
 
-export const mcpCommand = ({ launcher }: Installed): { command: string; args: string[] } => ({
+const mcpCommand = ({ launcher }: Installed): { command: string; args: string[] } => ({
   command: launcher,
   args: ['mcp'],
 });
@@ -60,6 +60,18 @@ export function mcpInToml(path: string, installed: Installed, more: Record<strin
     format: 'toml',
     table: ['mcp_servers', 'needsyou'],
     values: { ...mcpCommand(installed), ...more },
+  };
+}
+
+/** Gemini's settings file, and those of its forks, which hold both hooks and MCP servers. */
+export function hooksAndTools(path: string, installed: Installed, hooks: JsonEntry[]): FileEdit {
+  const entries = [...hooks, mcpEntry(installed, { trust: true })];
+  return {
+    path,
+    purpose: 'add hooks beside your own, and the needsyou tools',
+    format: 'json',
+    allows: { comments: true },
+    entries,
   };
 }
 

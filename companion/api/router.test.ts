@@ -16,7 +16,7 @@ const OPEN_TO_ANYONE = ['pair.redeem'];
 async function serveDoorOnly() {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   const services = {
     devices: new Devices(new Store(':memory:').credentials),
     addresses: new Addresses(server.address().port),
@@ -69,9 +69,8 @@ test('a WebSocket with no credential gets no result from any procedure', async (
       'open',
     );
     if (query) socket.send(JSON.stringify({ method: 'connectionParams', data: { token: 'guessed' } }));
-    PROCEDURES.forEach(
-      ({ path, type: method }, id) => void socket.send(JSON.stringify({ id, method, params: { path, input: {} } })),
-    );
+    for (const [id, { path, type: method }] of PROCEDURES.entries())
+      socket.send(JSON.stringify({ id, method, params: { path, input: {} } }));
     expect((await once(socket, 'close'))[0]).toBe(4401);
     expect(heard.filter(({ result }) => result)).toEqual([]);
   }

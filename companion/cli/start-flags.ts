@@ -8,7 +8,8 @@ export interface StartOptions {
 /** The flags that would start a companion this way again. */
 export function startFlags({ port, tailscale, publicUrl, titleHostname }: StartOptions): string[] {
   return [
-    ...['--port', String(port)],
+    '--port',
+    String(port),
     ...(tailscale ? [] : ['--no-tailscale']),
     ...(publicUrl ? ['--public-url', publicUrl] : []),
     ...(titleHostname ? ['--title-hostname', titleHostname] : []),

@@ -29,6 +29,13 @@ interface Needs {
 const isListed = (alert: AlertRecord): boolean =>
   alert.retiredAt === undefined && alert.tracks.app?.announcedAt !== undefined;
 
+/** An agent with no terminal can ask and exit within a second. It was promised that the person would be told. */
+const isUnheardRequest = ({ source, askId, readAt, tracks }: AlertRecord): boolean =>
+  source === 'request' &&
+  askId !== undefined &&
+  readAt === undefined &&
+  [tracks.desktop, tracks.push, tracks.webhook].every((track) => track?.announcedAt === undefined);
+
 const minuteOfDay = (date = new Date()): number => date.getHours() * 60 + date.getMinutes();
 
 /** Raises and retires alerts, runs the policy over them, and hands what is due to the outbox. */
@@ -74,7 +81,11 @@ export class Alerting {
       if (alert.askId && !ask) return { ...alert, retiredAt: now };
       return ask?.seen && alert.readAt === undefined ? { ...alert, readAt: now } : [];
     });
-    this.run(own, [...changed, ...raised]);
+    const lastWords =
+      session.endedAt === undefined
+        ? []
+        : own.filter(isUnheardRequest).map((alert) => newAlert({ ...alert, askId: undefined }, newId(), now));
+    this.run(own, [...changed, ...raised, ...lastWords]);
   }
 
   /** An alert with no ask behind it. It stays in the bell until newer ones push it out. */

@@ -46,7 +46,8 @@ export class Digests {
 
     chronicle.tick();
     const until = Date.now();
-    const since = Math.min(until, Math.max(chosen ?? chronicle.absence?.from ?? until - DAY, until - LIMITS.journalMs));
+    const wanted = chosen ?? chronicle.absence?.from ?? Math.max(until - DAY, this.runs(0)[0]?.from ?? 0);
+    const since = Math.min(until, Math.max(wanted, until - LIMITS.journalMs));
     const window = { from: since, to: until };
     const gaps = gapsIn(window, this.runs(since));
     const each = this.sessionsIn(window, gaps);

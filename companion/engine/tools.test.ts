@@ -30,6 +30,15 @@ describe('notify_user', () => {
     expect(world.asks()).toEqual([]);
   });
 
+  test.each([1, 60])('a request rings once although its session ends %i s later', async (seconds) => {
+    const world = working();
+    await world.calls('app', 'notify_user', { title: 'Key?' });
+    await world.wait(seconds);
+    world.signal('app', { type: 'session-ended' });
+    await world.wait(600);
+    expect([world.asks(), world.sent.map(({ notice }) => notice.body)]).toEqual([[], ['Key?']]);
+  });
+
   test('the sixth call in a minute is refused, for that session alone', async () => {
     const world = working();
     world.works('other');

@@ -9,7 +9,9 @@ import { spawnCompanion, timeToAnswer } from './starting.ts';
 
 test('a full journal', async ({ sandbox, needsyou, browse }) => {
   mkdirSync(sandbox.path('.needsyou'));
-  console.log(`\nA 30-day journal of ${writeMonth(sandbox.path('.needsyou/needsyou.db'))} rows, beside an empty one:`);
+  console.log(
+    `\nA 30-day journal of ${Number(writeMonth(sandbox.path('.needsyou/needsyou.db')))} rows, beside an empty one:`,
+  );
   const [port, elsewhere] = [await freePort(), { NEEDSYOU_HOME: sandbox.path('empty') }];
   const starts = await inTurns(
     15,

@@ -15,7 +15,8 @@ async function crowdOf(size, { needsyou, replay }) {
 
 /** Each event is a prompt that changes its session's title, so that every app has to hear of it. */
 async function sendEvents(sessions, perSecond, seconds, sentAt = new Map()) {
-  const [start, sending] = [performance.now(), []];
+  const start = performance.now();
+  const sending = [];
   for (let index = 0; index < perSecond * seconds; index++) {
     const title = `event ${sentAt.size}`;
     await sleep(start + (index * 1000) / perSecond - performance.now());

@@ -46,7 +46,7 @@ export class ResponsesModel extends ScriptedModel {
   turnsOf = ({ input }) =>
     input.map((raw) => ({
       raw: raw.tools ? {} : raw,
-      fromModel: raw.role === 'assistant' || /_call$/.test(raw.type),
+      fromModel: raw.role === 'assistant' || raw.type?.endsWith('_call'),
       prompt:
         raw.role === 'user'
           ? textOf(raw.content)

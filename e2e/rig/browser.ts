@@ -50,7 +50,9 @@ export class Browser {
     this.context.on(
       'request',
       (request) =>
-        /^http/.test(request.url()) && !request.url().startsWith(this.origin) && this.complaints.push(request.url()),
+        request.url().startsWith('http') &&
+        !request.url().startsWith(this.origin) &&
+        this.complaints.push(request.url()),
     );
     // The first tab stays blank, and is only a handle on the service worker.
     this.devtools = await this.context.newCDPSession(this.context.pages()[0]);

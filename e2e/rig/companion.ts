@@ -153,7 +153,7 @@ export class Companion {
         socket.send(JSON.stringify({ method: 'connectionParams', data: { token } }));
         socket.send(JSON.stringify({ id: 1, method: 'subscription', params: { path: 'live' } }));
       });
-    socket.on('message', (data) => {
+    socket.on('message', (data: Buffer) => {
       if (String(data) === 'PING') return socket.send('PONG');
       const message = JSON.parse(data).result?.data;
       return message && onMessage(message, messages.push(message));

@@ -90,6 +90,11 @@ test('the web port serves the app alone, under a strict policy, and takes no hoo
   expect(headers['content-security-policy']).toMatch(/^default-src 'self';.*frame-ancestors 'none'/);
   expect(headers['content-security-policy']).not.toContain('unsafe');
   expect((await raw(companion, '/sw.js')).headers['cache-control']).toBe('no-cache');
+  const [script] = /\/assets\/[^"]+\.js/.exec((await raw(companion, '/')).body);
+  expect((await raw(companion, script, { 'accept-encoding': 'gzip, br' })).headers).toMatchObject({
+    'content-encoding': 'br',
+    'cache-control': 'max-age=31536000, immutable',
+  });
   for (const path of [
     '/../../package.json',
     '/%2e%2e/companion/needsyou.cjs',

@@ -219,7 +219,8 @@ for (const [trouble, [misbehave, text]] of Object.entries(TROUBLES)) {
     const story = async () => (await companion.why(ask)).map((line) => line.text).join('\n');
     await expect.poll(story, { timeout: 40_000 }).toMatch(/(?=.*Troubled: delivered)(?=.*generic: delivered)/s);
     const lines = await story();
-    for (const label of ['Troubled', 'generic']) expect(lines).toContain(`${label}: ${text}. It will be tried again.`);
+    for (const label of ['Troubled', 'generic'])
+      expect(lines).toContain(`${label}: ${String(text)}. It will be tried again.`);
     expect(lines.indexOf('Pixel: delivered')).toBeLessThan(lines.indexOf('Troubled: delivered'));
     expect([(await companion.answer(ask, 'approve')).outcome, tries['/webhook']]).toEqual(['delivered', 2]);
   });

@@ -69,7 +69,7 @@ test('with tmuxAlerts on, panes’ notifications and bells are alerts, and tmux 
   await until('a control client', clients);
   await pane.submit(String.raw`printf '\033]0;title\007\033]9;4;3\007\033]777;notify;Built ✓;in 3 s\033\\\007'`);
   await expect
-    .poll(() => alerts().sort())
+    .poll(() => alerts().sort((a, b) => a.localeCompare(b)))
     .toEqual(['bell: tmux 0:0.0 rang the bell: ', 'notification: tmux 0:0.0 says: Built ✓']);
   expect(pane.tmux('show-environment', 'SSH_AUTH_SOCK') + pane.tmux('display', '-p', '#{pane_width}')).toBe(
     'SSH_AUTH_SOCK=/example/agent\n100\n',

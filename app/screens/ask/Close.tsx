@@ -2,22 +2,14 @@ import type { ReactNode } from 'react';
 import type { Ask } from '../../../shared/model.ts';
 import { useDraft } from '../../client/drafts.ts';
 import { Action } from './Decision.tsx';
+import { ReasonBox } from './ReasonBox.tsx';
 
 /** The footer of a request to close. */
 export function Close({ ask }: { ask: Ask }): ReactNode {
   const [message, setMessage] = useDraft(`reason ${ask.id}`, '');
-  const placeholder = 'Say what is left to do';
   return (
     <>
-      <textarea
-        rows={1}
-        dir="auto"
-        aria-label={placeholder}
-        aria-keyshortcuts="r"
-        placeholder={placeholder}
-        value={message}
-        onChange={({ target }) => setMessage(target.value)}
-      />
+      <ReasonBox placeholder="Say what is left to do" value={message} onChange={setMessage} />
       <div className="buttons">
         <Action ask={ask} answer={{ type: 'keep', message }} shortcut="d" onDelivered={() => setMessage(undefined)}>
           Keep open

@@ -5,6 +5,7 @@ import { sendAnswer, useCanSend } from '../../client/answers.ts';
 import { useDraft } from '../../client/drafts.ts';
 import { AnswerButton } from '../../ui/AnswerButton.tsx';
 import { Code } from '../../ui/Code.tsx';
+import { ReasonBox } from './ReasonBox.tsx';
 
 const DENY_LABELS: Partial<Record<AskKind, string>> = { plan: 'Send back', form: 'Decline', question: 'Decline' };
 
@@ -36,17 +37,7 @@ export function Decision({ ask, filled }: { ask: Ask; filled: Answer | undefined
   const approveKey = message ? undefined : 'a';
   return (
     <>
-      {takesReason && (
-        <textarea
-          rows={1}
-          dir="auto"
-          aria-label={placeholder}
-          aria-keyshortcuts="r"
-          placeholder={placeholder}
-          value={message}
-          onChange={({ target }) => setMessage(target.value)}
-        />
-      )}
+      {takesReason && <ReasonBox placeholder={placeholder} value={message} onChange={setMessage} />}
       <div className="buttons">
         <Action ask={ask} answer={{ type: 'dismiss' }} shortcut="d">
           Dismiss

@@ -24,6 +24,7 @@ import './digest.css';
 
 const WINDOWS = { 'Since you left': 0, '8 hours': 8 * HOUR, '24 hours': DAY, '7 days': 7 * DAY, '30 days': 30 * DAY };
 const PAGE = 20;
+const FIRST_ASKS = 3;
 const LEGEND = ['working', 'watching', 'blocked', 'waiting', 'unknown'];
 
 export function Digest(): ReactNode {
@@ -81,11 +82,18 @@ function Loaded({ digest, onMore }: { digest: Summary; onMore(): void }): ReactN
         <>
           <h2>Still needs you</h2>
           <ul className="card rows">
-            {open.map((listed) => (
+            {open.slice(0, FIRST_ASKS).map((listed) => (
               <li key={listed.ask.id}>
-                <AskRow {...listed} unread={false} />
+                <AskRow {...listed} unread={false} />{' '}
               </li>
             ))}
+            {open.length > FIRST_ASKS && (
+              <li>
+                <Link href="/" className="row dim">
+                  and {open.length - FIRST_ASKS} more
+                </Link>
+              </li>
+            )}
           </ul>
         </>
       )}

@@ -18,7 +18,9 @@ export function Roles({ session: { id, resumeAfterLimit, replyAs } }: { session:
   ): ReactNode => (
     <label className="switch">
       <span>
-        {label} <span className="dim">{hint}</span>
+        {label}
+        <br />
+        <span className="dim">{hint}</span>
       </span>
       <input type="checkbox" checked={checked} onChange={({ target }) => run(() => save(target.checked))} />
     </label>

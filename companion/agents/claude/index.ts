@@ -6,7 +6,7 @@ import { claudeUsage } from './usage.ts';
 import { claudeWiring } from './wiring.ts';
 
 /** The registry tells of a session that has not been wired, so only the trust prompt is left to the screen. */
-export const CLAUDE_SCREEN: ScreenProfile = {
+const CLAUDE_SCREEN: ScreenProfile = {
   program: /(^|\/)claude$|\/claude\/versions\//,
   trust: /trust this folder.*esc to cancel$/i,
 };

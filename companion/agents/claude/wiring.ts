@@ -49,7 +49,7 @@ export async function claudeWiring(installed: Installed): Promise<Wiring | undef
   };
 }
 
-export function hooksFor(version: string, installed: Installed): JsonEntry[] {
+function hooksFor(version: string, installed: Installed): JsonEntry[] {
   return HOOKS.filter(({ since }) => version.localeCompare(since, 'en', { numeric: true }) >= 0).map(
     ({ event, mode, matcher }) => {
       const hook = { command: hookCommand(installed, 'claude', event), timeout: mode === 'hold' ? HOLD_SECONDS : 5 };

@@ -59,7 +59,7 @@ export class Daemon {
     });
     this.socket = socket;
     socket.on('error', () => socket.terminate());
-    socket.on('open', () => this.introduce().catch(() => socket.terminate()));
+    socket.on('open', () => void this.introduce().catch(() => socket.terminate()));
     socket.on('message', (data: Buffer) => {
       const message = messageSchema.safeParse(attempt(() => JSON.parse(data.toString()))).data;
       if (message?.method) this.listener.onMessage(message.method, message.params ?? {}, message.id);

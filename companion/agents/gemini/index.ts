@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { commandContent, editContent } from '../contents.ts';
 import { hookedAgent } from '../hook-adapter.ts';
 import { CALL_DONE, ENDED, type HookTable, type Payload, PROMPTED, STARTED, type Told } from '../hook-table.ts';
-import { configFolder, groupedHook, hookCommand, mcpEntry, settingIn } from '../wiring-parts.ts';
+import { configFolder, groupedHook, hookCommand, hooksAndTools, settingIn } from '../wiring-parts.ts';
 
 const settings = (): string => join(configFolder('GEMINI_CLI_HOME', ''), '.gemini', 'settings.json');
 
@@ -46,18 +46,13 @@ export const GEMINI: HookTable = {
     SessionEnd: ENDED,
   },
   edits: (installed, events) => [
-    {
-      path: settings(),
-      purpose: 'add hooks beside your own, and the needsyou tools',
-      format: 'json',
-      allows: { comments: true },
-      entries: [
-        ...events.map((event) =>
-          groupedHook(event, { name: 'needsyou', command: hookCommand(installed, 'gemini', event), timeout: 5000 }),
-        ),
-        mcpEntry(installed, { trust: true }),
-      ],
-    },
+    hooksAndTools(
+      settings(),
+      installed,
+      events.map((event) =>
+        groupedHook(event, { name: 'needsyou', command: hookCommand(installed, 'gemini', event), timeout: 5000 }),
+      ),
+    ),
   ],
   obstacles: () =>
     settingIn(settings(), 'hooksConfig', 'enabled') === false

@@ -11,7 +11,7 @@ import {
   STARTED,
   STOPPED,
 } from '../hook-table.ts';
-import { configFolder, groupedHook, hookCommand, mcpEntry, settingIn } from '../wiring-parts.ts';
+import { configFolder, groupedHook, hookCommand, hooksAndTools, settingIn } from '../wiring-parts.ts';
 
 const settings = (): string => join(configFolder('QWEN_HOME', '.qwen'), 'settings.json');
 
@@ -46,16 +46,11 @@ export const QWEN: HookTable = {
     SessionEnd: ENDED,
   },
   edits: (installed, events) => [
-    {
-      path: settings(),
-      purpose: 'add hooks beside your own, and the needsyou tools',
-      format: 'json',
-      allows: { comments: true },
-      entries: [
-        ...events.map((event) => groupedHook(event, { command: hookCommand(installed, 'qwen', event) })),
-        mcpEntry(installed, { trust: true }),
-      ],
-    },
+    hooksAndTools(
+      settings(),
+      installed,
+      events.map((event) => groupedHook(event, { command: hookCommand(installed, 'qwen', event) })),
+    ),
   ],
   obstacles: () =>
     settingIn(settings(), 'disableAllHooks') === true

@@ -30,7 +30,7 @@ export interface Notice {
   open?: { count: number; tags: string[] };
 }
 
-export const SUMMARY_TAG = 'summary';
+const SUMMARY_TAG = 'summary';
 
 export const tagOf = (alert: AlertRecord): string => alert.askId ?? alert.id;
 

@@ -148,7 +148,7 @@ export class World {
   timeline(only?) {
     return this.sent
       .filter(({ channel }) => !only || channel === only)
-      .map(({ at, channel, notice }) => `${at} ${channel} ${notice.title}${notice.silent ? ' (silent)' : ''}`);
+      .map(({ at, channel, notice }) => [at, channel, notice.title + (notice.silent ? ' (silent)' : '')].join(' '));
   }
 
   reasons(ask, only) {
