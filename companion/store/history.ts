@@ -6,12 +6,12 @@ import type { Database } from './database.ts';
 
 /** A session's figures from `since` on, as one text: fetching a row costs more than all the rest. */
 const FIGURES = `json_object(
-  'changes', (SELECT json_group_array(json_array(at, state)) FROM states WHERE session_id = id
-    AND at >= coalesce((SELECT max(at) FROM states WHERE session_id = id AND at <= since), 0)),
-  'counts', (SELECT json_object(${MARKS.map((mark) => `'${mark}', total(mark = '${mark}')`).join()})
-    FROM marks WHERE session_id = id AND at >= since),
-  'tokens', (SELECT json_object('input', total(input), 'output', total(output), 'cached', total(cached))
-    FROM usage WHERE session_id = sessions.id AND at >= since))`;
+  'changes', json((SELECT json_group_array(json_array(at, state)) FROM states WHERE session_id = id
+    AND at >= coalesce((SELECT max(at) FROM states WHERE session_id = id AND at <= since), 0))),
+  'counts', json((SELECT json_object(${MARKS.map((mark) => `'${mark}', total(mark = '${mark}')`).join()})
+    FROM marks WHERE session_id = id AND at >= since)),
+  'tokens', json((SELECT json_object('input', total(input), 'output', total(output), 'cached', total(cached))
+    FROM usage WHERE session_id = sessions.id AND at >= since)))`;
 
 /** The journal as the digest reads it, and what is kept for the digest alone. */
 export class History {
