@@ -18,11 +18,11 @@ is_stale() {
 unset npm_config_global npm_config_location npm_config_prefix
 
 if is_stale node_modules/.package-lock.json package-lock.json || [ ! -e node_modules/.bin/vite ]; then
-  echo 'Installing packages…'
-  npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error
+  echo 'Installing packages…' >&2
+  npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error >&2
 fi
 
 if is_stale dist/companion/needsyou.cjs app companion shared package-lock.json vite.config.ts; then
-  echo 'Building…'
+  echo 'Building…' >&2
   output=$(npm run build 2>&1) || { echo "$output" >&2; exit 1; }
 fi

@@ -11,7 +11,8 @@ const opencode = (program) => ({
   agent: 'opencode',
   program,
   Model: ChatModel,
-  ready: /Ask anything/,
+  // It ignores Enter until it has loaded the model's name.
+  ready: /Ask anything[\s\S]*One/,
   // Offline, version 1 stalls for over a minute on any plugin unless npm is told not to try.
   env: () => ({
     OPENCODE_DISABLE_MODELS_FETCH: '1',
