@@ -45,3 +45,14 @@ test('a write is judged by where its link leads', () => {
   expect(risksOf({ format: 'code', path: '/code/app/innocent' })).toHaveLength(2);
   expect(risksOf({ format: 'code', path: '/code/app/.env.example' })).toEqual([]);
 });
+
+test('a command that is nested to take for ever is flagged as unchecked, and a long plain one is checked', () => {
+  const around = { project: '/code', agentConfig: [], resolve: (path) => path };
+  const labelsOf = (detail) =>
+    assessRisks({ kind: 'permission', format: 'command', detail }, around).map(({ label }) => label);
+  expect(labelsOf('sh -c $('.repeat(200))).toEqual(['Too tangled to check for risks']);
+  expect(labelsOf(`${'echo one two three | sort; '.repeat(500)}rm -rf /a`)).toEqual([
+    'Deletes a folder',
+    'Writes outside the project',
+  ]);
+});

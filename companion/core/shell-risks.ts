@@ -8,13 +8,21 @@ export interface Inspection {
   written: { path: string; spans: Span[] }[];
 }
 
+interface Findings extends Inspection {
+  work: number;
+}
+
 interface Word {
   value: string;
   span: Span;
 }
 
 const MAX_INSPECTED = 64 * 1024;
+const MAX_EXPANSIONS = 500;
 const MAX_NESTING = 3;
+/** Nested words are read again at each level, so a short command can take minutes. This is in characters read. */
+const MAX_WORK = 512 * 1024;
+const WORK_FOR_A_WORD = 20;
 const ELEVATORS = ['sudo', 'doas', 'pkexec', 'su'];
 const WRAPPERS = [
   ...ELEVATORS,
@@ -39,25 +47,27 @@ const programOf = (word: Word | undefined): string => word?.value.split('/').at(
 const isOption = (word: Word): boolean => word.value.startsWith('-');
 
 export function inspectCommand(source: string): Inspection {
-  const found: Inspection = { flags: [], written: [] };
-  if (source.length > MAX_INSPECTED) return { ...found, flags: [{ label: 'Too long to check for risks', spans: [] }] };
+  const found: Findings = { flags: [], written: [], work: 0 };
+  if (source.length > MAX_INSPECTED || source.split(/\$[({]/).length > MAX_EXPANSIONS)
+    return { ...found, flags: [{ label: 'Too long to check for risks', spans: [] }] };
   try {
     inspectScript(source, found, 0);
   } catch {
-    // Nested deeply enough, it overflows the parser's stack. Its prompt has to show all the same.
+    // Nested deeply enough, it runs out of work or of stack. Its prompt has to show all the same.
     found.flags.push({ label: 'Too tangled to check for risks', spans: [] });
   }
   return found;
 }
 
 /** A script inside a quoted word has offsets of its own, so its findings mark that whole word. */
-function inspectScript(source: string, found: Inspection, depth: number, within?: Span): void {
+function inspectScript(source: string, found: Findings, depth: number, within?: Span): void {
   const spanOf = (node: { pos: number; end: number }): Span => within ?? [node.pos, node.end];
   const wordsOf = ({ name, args }: Command): Word[] =>
-    [...(name ? [name] : []), ...args].map((word) => ({
-      value: word.type === 'Word' ? word.value : word.text,
-      span: spanOf(word),
-    }));
+    [...(name ? [name] : []), ...args].map((word) => {
+      found.work += word.end - word.pos + WORK_FOR_A_WORD;
+      if (found.work > MAX_WORK) throw new RangeError('Out of work.');
+      return { value: word.type === 'Word' ? word.value : word.text, span: spanOf(word) };
+    });
   const callsIn = (node: SyntaxNode): Word[][] => {
     const calls = node.type === 'Command' ? [unwrap(wordsOf(node))] : [];
     forEachChild(node, (child) => calls.push(...callsIn(child)));
@@ -86,7 +96,7 @@ function unwrap(words: Word[]): Word[] {
   return start < 0 ? words : words.slice(start);
 }
 
-function flagDownloadRun(calls: Word[][], found: Inspection): void {
+function flagDownloadRun(calls: Word[][], found: Findings): void {
   const from = calls.findIndex(([name]) => DOWNLOADERS.includes(programOf(name)));
   const runsItsInput = ([name, ...args]: Word[]): boolean =>
     SHELLS.includes(programOf(name)) || (INTERPRETERS.includes(programOf(name)) && args.every(isOption));
@@ -94,7 +104,7 @@ function flagDownloadRun(calls: Word[][], found: Inspection): void {
   if (downloader && runner) found.flags.push({ label: 'Runs a download', spans: [downloader.span, runner.span] });
 }
 
-function inspectCall(words: Word[], found: Inspection, depth: number): void {
+function inspectCall(words: Word[], found: Findings, depth: number): void {
   const flag = (label: string, marked: (Word | undefined)[]): void => {
     const present = marked.filter((word) => word !== undefined);
     if (present.length === marked.length) found.flags.push({ label, spans: present.map((word) => word.span) });
