@@ -100,7 +100,7 @@ function startTurn(step: Step, { prompt, turnId, ...event }: EventOf<'turn-start
     turn: 'running',
     turnId,
     previousTurnId: step.session.turnId,
-    turnStartedAt: step.now,
+    carriedAsks: step.asks.filter(stopsTheAgent).map(({ id }) => id),
   });
 
   // The agent is going on with its work, so a request to close it no longer stands.
@@ -113,11 +113,11 @@ function startTurn(step: Step, { prompt, turnId, ...event }: EventOf<'turn-start
 
 /** Closes the turn's dialogs. False if a later turn has begun since, and so is not to be ended. */
 function stopTurn(step: Step, turnId: string | undefined): boolean {
-  const { turnId: current, previousTurnId, turnStartedAt = 0 } = step.session;
+  const { turnId: current, previousTurnId, carriedAsks = [] } = step.session;
   const late = turnId !== undefined && current !== undefined && turnId !== current && turnId === previousTurnId;
   // A dialog of a turn whose start was never heard of may be newer than this end.
   const endsToo = (ask: AskRecord): boolean =>
-    turnId && ask.turnId ? ask.turnId === turnId || (turnId === current && ask.openedAt < turnStartedAt) : !late;
+    turnId && ask.turnId ? ask.turnId === turnId || (turnId === current && carriedAsks.includes(ask.id)) : !late;
   step.closeAll((ask) => stopsTheAgent(ask) && !ask.thread && endsToo(ask), 'turn-ended');
   if (!late) step.session.turn = 'over';
   return !late;

@@ -20,7 +20,8 @@ export interface SessionRecord extends SessionFacts, Place {
   turn: 'running' | 'over';
   turnId?: string;
   previousTurnId?: string;
-  turnStartedAt?: number;
+  /** The dialogs that were already open when this turn began. */
+  carriedAsks?: string[];
   background: BackgroundTask[];
   lastPrompt?: string;
   lastMessage?: string;

@@ -61,7 +61,8 @@ export function inspectCommand(source: string): Inspection {
 
 /** A script inside a quoted word has offsets of its own, so its findings mark that whole word. */
 function inspectScript(source: string, found: Findings, depth: number, within?: Span): void {
-  const spanOf = (node: { pos: number; end: number }): Span => within ?? [node.pos, node.end];
+  const spanOf = (node: { pos: number; end: number }): Span =>
+    within ?? [Math.min(node.pos, source.length), Math.min(node.end, source.length)];
   const wordsOf = ({ name, args }: Command): Word[] =>
     [...(name ? [name] : []), ...args].map((word) => {
       found.work += word.end - word.pos + WORK_FOR_A_WORD;
