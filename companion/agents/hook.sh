@@ -8,12 +8,13 @@ socket=@SOCKET@
 # These two run Claude Code's hooks as well as their own.
 [ "$1" = claude ] && [ -n "$GROK_HOOK_EVENT$CURSOR_VERSION" ] && exit 0
 
+# It is called in subshells only, where exec spares a process.
 if command -v curl >/dev/null; then
-  call() { curl -q -s -f --noproxy '*' --unix-socket "$socket" -H Expect: "$@"; }
+  call() { exec curl -q -s -f --noproxy '*' --unix-socket "$socket" -H Expect: "$@"; }
 else
   node=@NODE@
   [ -x "$node" ] || node=node
-  call() { "$node" @CLIENT@ --unix-socket "$socket" "$@"; }
+  call() { exec "$node" @CLIENT@ --unix-socket "$socket" "$@"; }
 fi
 
 # A prompt can be megabytes of file content, so it gets longer to be acknowledged than other events do.
