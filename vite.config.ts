@@ -98,7 +98,6 @@ const companion: UserConfig = {
   resolve: { alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } },
   build: {
     outDir: 'dist/companion',
-
     target: 'node20',
     license: { fileName: 'licenses.md' },
     rolldownOptions: {

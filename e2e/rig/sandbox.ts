@@ -4,6 +4,7 @@ import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { test } from '@playwright/test';
 import { findProgram } from '../../companion/host/run.ts';
+import { until } from './wait.ts';
 
 export const REPOSITORY = fileURLToPath(new URL('../..', import.meta.url));
 
@@ -95,17 +96,12 @@ export class Sandbox {
     return spawn(program, args, { env: { ...this.env, ...env }, cwd: this.home, ...options });
   }
 
-  /** The processes that were started in this sandbox, known by its HOME. */
+  /** The processes that were started in this sandbox, known by a HOME inside it. */
   processes() {
     return fs.readdirSync('/proc').flatMap((pid) => {
       try {
-        if (
-          !fs
-            .readFileSync(`/proc/${Number(pid)}/environ`, 'utf8')
-            .split('\0')
-            .includes(`HOME=${this.home}`)
-        )
-          return [];
+        const variables = fs.readFileSync(`/proc/${Number(pid)}/environ`, 'utf8').split('\0');
+        if (!variables.some((variable) => variable.startsWith(`HOME=${this.root}/`))) return [];
         return { pid: Number(pid), command: fs.readFileSync(`/proc/${pid}/cmdline`, 'utf8').replaceAll('\0', ' ') };
       } catch {
         return [];
@@ -119,13 +115,18 @@ export class Sandbox {
 
   async close() {
     for (const closer of this.closers) await closer();
-    for (const { pid } of this.processes()) {
-      try {
-        process.kill(pid, 'SIGKILL');
-      } catch {
-        // It ended with the one before it.
+    // A process may start another, or write a file, until it is really gone.
+    await until("the sandbox's processes to end", () => {
+      const left = this.processes();
+      for (const { pid } of left) {
+        try {
+          process.kill(pid, 'SIGKILL');
+        } catch {
+          // It ended with the one before it.
+        }
       }
-    }
+      return left.length === 0;
+    });
     fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
   }
 }
