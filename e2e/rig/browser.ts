@@ -9,6 +9,19 @@ export const ANDROID = { ...touch, userAgent: devices['Pixel 7'].userAgent };
 export const IPHONE = { ...touch, userAgent: devices['iPhone 15'].userAgent };
 export const DESKTOP = { viewport: { width: 1280, height: 720 } };
 
+/** The address bar's hidden pages cost more than the rest of a launch. This replaces Playwright's list, so it repeats some. */
+const UNWANTED_FEATURES = [
+  'WebUIOmniboxPopup',
+  'WebUIOmniboxAimPopup',
+  'DestroyProfileOnBrowserClose',
+  'HttpsUpgrades',
+  'HttpsFirstBalancedModeAutoEnable',
+  'MediaRouter',
+  'NetworkTimeServiceQuerying',
+  'OptimizationHints',
+  'PaintHolding',
+];
+
 /** Chromium cannot reach its push service here, so subscribe() alone is stood in for, with the same result's shape. */
 function subscribeAt(json) {
   const subscription = { ...json, toJSON: () => json, unsubscribe: async () => localStorage.removeItem('subscribed') };
@@ -32,6 +45,7 @@ export class Browser {
       args: [
         `--host-resolver-rules=${tailnet}MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`,
         `--ignore-certificate-errors-spki-list=${certificateOf(sandbox).pin}`,
+        `--disable-features=${UNWANTED_FEATURES}`,
         ...args,
       ],
       ...device,
@@ -56,8 +70,11 @@ export class Browser {
     );
     // The first tab stays blank, and is only a handle on the service worker.
     this.devtools = await this.context.newCDPSession(this.context.pages()[0]);
+    const workerStates = [];
+    sandbox.evidence.set('service worker', () => workerStates.join('\n'));
     this.devtools.on('ServiceWorker.workerVersionUpdated', ({ versions }) => {
       this.worker = versions.findLast(({ status }) => status === 'activated') ?? this.worker;
+      workerStates.push(...versions.map(({ status, runningStatus }) => `${status}, ${runningStatus}`));
     });
     await this.devtools.send('ServiceWorker.enable');
     return this;
@@ -103,7 +120,8 @@ export class Browser {
 
   async stopWorker() {
     await until('the service worker to stop', async () => {
-      await this.devtools.send('ServiceWorker.stopAllWorkers');
+      // With an event waiting, Chromium starts it again at once, and would do so for ever if it never got to run.
+      if (this.worker.runningStatus === 'running') await this.devtools.send('ServiceWorker.stopAllWorkers');
       return this.worker.runningStatus === 'stopped';
     });
   }
