@@ -3,6 +3,9 @@ import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { sleep } from './wait.ts';
 
+/** How often the hook script looks for a companion that has gone. */
+export const RETRY_MS = 1000;
+
 /** A replayed session whose events go straight to the socket, as the hook script sends them, at no cost of a process. */
 export class Direct {
   constructor(companion, session) {
@@ -26,7 +29,9 @@ export class Direct {
   async hold(command) {
     const [dialog, key] = (await this.send('PermissionRequest.Bash', { tool_input: { command } })).split(' ');
     const wait = () =>
-      this.call(`/wait/claude/${key}/${dialog}`).catch(() => this.session.process.signalCode ?? sleep(20).then(wait));
+      this.call(`/wait/claude/${key}/${dialog}`).catch(
+        () => this.session.process.signalCode ?? sleep(RETRY_MS).then(wait),
+      );
     return { printed: wait() };
   }
 }

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer as createPlainServer } from 'node:http';
 import { createServer } from 'node:https';
 import { bash } from '../models/anthropic.ts';
-import { Direct } from '../rig/direct.ts';
+import { Direct, RETRY_MS } from '../rig/direct.ts';
 import { memoryOf } from '../rig/memory.ts';
 import { expect, test } from '../rig/test.ts';
 import { certificateOf } from '../rig/tls.ts';
@@ -43,13 +43,19 @@ test('200 kills under load lose no ask and give no wrong answer', async ({ compa
     }
   };
   const loads = times(3, (index) => load(new Direct(companion, replay(`busy-${index}`))));
+  const delivered = () => prompts.filter(({ outcome }) => outcome === 'delivered').length;
   for (let kills = 0; kills < 200; kills++) {
+    // Some lives see an answer through, however slow the machine.
+    const earlier = delivered();
+    if (kills % 8 === 0) await until('an answer to be delivered', () => delivered() > earlier);
     await sleep(60 + ((kills * 37) % 120));
     await companion.kill();
-    await companion.start();
+    // Nothing here speaks TLS, and an extra certificate has Node load all its own at each start.
+    await companion.start(undefined, { NODE_EXTRA_CA_CERTS: undefined });
   }
   running = false;
   await Promise.all(loads);
+  await sleep(2 * RETRY_MS);
 
   for (const ask of before) expect((await companion.answer(ask, 'approve')).outcome).toBe('delivered');
   expect((await Promise.all(patient)).map(({ decision }) => decision.behavior)).toEqual(['allow', 'allow', 'allow']);
@@ -65,7 +71,7 @@ test('200 kills under load lose no ask and give no wrong answer', async ({ compa
     falselyDelivered: commandsOf(({ outcome, output }) => outcome === 'delivered' && !output),
     askedTwice: open.filter((command, index) => open.indexOf(command) !== index),
   }).toEqual({ lost: [], wrong: [], falselyDelivered: [], askedTwice: [] });
-  expect(commandsOf(({ outcome }) => outcome === 'delivered').length).toBeGreaterThan(20);
+  expect(delivered()).toBeGreaterThan(20);
   expect(commandsOf(({ held, outcome }) => held && !outcome).length).toBeGreaterThan(20);
 });
 
