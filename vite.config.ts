@@ -115,6 +115,9 @@ const companion: UserConfig = {
 
 export default defineConfig(({ isSsrBuild, mode }) => {
   if (mode === 'test')
-    return { plugins: [bundledText], test: { include: ['{app,companion,shared}/**/*.test.ts'], testTimeout: 60_000 } };
+    return {
+      plugins: [bundledText],
+      test: { include: ['{app,companion,shared}/**/*.test.ts'], testTimeout: 60_000, maxWorkers: '100%' },
+    };
   return isSsrBuild ? companion : app;
 });

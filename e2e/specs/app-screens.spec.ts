@@ -1,6 +1,8 @@
-import AxeBuilder from '@axe-core/playwright';
+import { createRequire } from 'node:module';
 import { ANDROID, DESKTOP } from '../rig/browser.ts';
 import { expect, test } from '../rig/test.ts';
+
+const AXE = createRequire(import.meta.url).resolve('axe-core/axe.min.js');
 
 // With SCREENSHOTS set to a folder, each screen's picture is saved there.
 const LONG_COMMAND = `sudo ${'some-very-long-argument-with-no-break '.repeat(8)}${'x'.repeat(300)} && rm -rf \u202Etxt.exe`;
@@ -96,6 +98,11 @@ function layoutFaults() {
   return [...wide, ...small].map((element) => element.outerHTML.slice(0, 120));
 }
 
+async function axeViolations() {
+  const { violations } = await window.axe.run({ resultTypes: ['violations'] });
+  return violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
+}
+
 const SETUPS = [
   { width: 390, themes: ['light', 'dark'], axe: true },
   { width: 1280, themes: ['light', 'dark'], axe: true },
@@ -117,19 +124,14 @@ for (const { width, themes, axe, textSize = 100 } of SETUPS) {
       device: width === 1280 ? DESKTOP : { ...ANDROID, viewport: { width, height: 844 } },
       reducedMotion: 'reduce',
     });
+    if (axe) await browser.context.addInitScript({ path: AXE });
     const inspect = async (page, name) => {
       await page.evaluate((size) => document.documentElement.style.setProperty('font-size', `${size}%`), textSize);
       for (const colorScheme of themes) {
         await page.emulateMedia({ colorScheme });
         if (process.env.SCREENSHOTS)
           await page.screenshot({ path: `${process.env.SCREENSHOTS}/${width}-${textSize}-${colorScheme}-${name}.png` });
-        const violations = axe ? (await new AxeBuilder({ page }).setLegacyMode().analyze()).violations : [];
-        expect
-          .soft(
-            violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
-            `${name}, ${colorScheme}`,
-          )
-          .toEqual([]);
+        if (axe) expect.soft(await page.evaluate(axeViolations), `${name}, ${colorScheme}`).toEqual([]);
       }
       expect.soft(await page.evaluate(layoutFaults), name).toEqual([]);
     };
