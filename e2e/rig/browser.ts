@@ -45,7 +45,7 @@ export class Browser {
       args: [
         `--host-resolver-rules=${tailnet}MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`,
         `--ignore-certificate-errors-spki-list=${certificateOf(sandbox).pin}`,
-        `--disable-features=${UNWANTED_FEATURES}`,
+        `--disable-features=${UNWANTED_FEATURES.join(',')}`,
         ...args,
       ],
       ...device,
