@@ -195,6 +195,7 @@ test('outside the daemon it is read and answered from the screen, at 45 columns 
   expect([sandbox.has('my-app/one.txt'), sandbox.has('my-app/two.txt')]).toEqual([true, false]);
   await terminal.does(never);
   await companion.session({ state: 'working' });
+  await terminal.shows(/do task-1.*esc to interrupt/s);
   terminal.press('Escape');
   await companion.session({ state: 'waiting' });
 });
