@@ -172,6 +172,7 @@ test('it reconnects when the daemon restarts, and an old answer reaches no new p
   await companion.closed(old, 40_000);
   expect(sandbox.has('my-app/old.txt')).toBe(false);
   expect(new Set(codex.model.headers.map(({ originator }) => originator))).toEqual(new Set(['codex-tui']));
+  expect(codex.model.headers.map((headers) => headers['user-agent']).join()).not.toContain('needsyou');
 });
 
 test('outside the daemon it is read and answered from the screen, at 45 columns and in copy mode', async ({

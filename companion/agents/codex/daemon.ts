@@ -9,6 +9,8 @@ import { fields, maybe, text } from '../lenient.ts';
 import { configFolder } from '../wiring-parts.ts';
 
 const PATIENCE_MS = 8000;
+/** Codex puts any other client name in the headers of every session's requests to the model, which some proxies refuse. */
+const UNANNOUNCED_CLIENT = 'codex_app_server_daemon';
 
 export const codexHome = (): string => configFolder('CODEX_HOME', '.codex');
 export const daemonSocket = (): string | undefined =>
@@ -42,7 +44,7 @@ export class Daemon {
 
   connectIfUsed(): void {
     const path = this.socket ? undefined : daemonSocket();
-    // The first client names the daemon in its requests to the model, so a terminal has to be there before us.
+    // There is nothing to watch until a terminal has opened a thread.
     if (
       !path ||
       !attempt(() => readdirSync(join(codexHome(), 'thread-writer-locks')))?.some((name) => !name.startsWith('.'))
@@ -107,7 +109,7 @@ export class Daemon {
       'item/reasoning/summaryTextDelta',
     ];
     await this.call('initialize', {
-      clientInfo: { name: 'needsyou', version },
+      clientInfo: { name: UNANNOUNCED_CLIENT, title: 'needsyou', version },
       capabilities: { experimentalApi: true, optOutNotificationMethods },
     });
     this.send({ method: 'initialized' });
