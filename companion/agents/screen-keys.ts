@@ -6,7 +6,7 @@ import { NO_WAY, type Pane, type Way } from '../core/signals.ts';
 import { asOwnInput } from '../host/terminal-input.ts';
 import { capture, paste, press, readyForInput } from '../host/tmux.ts';
 import { waitFor } from '../host/wait.ts';
-import { optionLabelled } from './menu.ts';
+import { optionLabelled, squash } from './menu.ts';
 import { DELIVERED, DIALOG_OPEN, IN_THE_TERMINAL, NO_INPUT, NOT_CONFIRMED, NOT_SHOWN, NOT_TAKEN } from './outcomes.ts';
 import { asPlainMessage } from './plain-message.ts';
 import { type Reading, readScreen, type ScreenProfile, type ShownDialog } from './screens.ts';
@@ -14,6 +14,8 @@ import { type Reading, readScreen, type ScreenProfile, type ShownDialog } from '
 const CONFIRM_MS = 8000;
 /** Several agents take an Enter that follows a paste at once as part of it. */
 const BEFORE_ENTER_MS = 400;
+/** Just after a cancelled turn, Copilot can take the text and drop the Enter. */
+const ENTER_AGAIN_MS = 2500;
 
 export async function look(profile: ScreenProfile, pane: Pane | null | undefined): Promise<Reading> {
   return readScreen(profile, (pane && (await capture(pane))) ?? '');
@@ -56,6 +58,8 @@ export async function typeMessage(
   if (!pane || !(await readyForInput(pane))) return NO_INPUT;
   const isReady = ({ state, text: shown }: Reading): boolean =>
     state === 'idle' && profile.emptyInput?.test(shown) === true;
+  const isUnsent = (reading: Reading): boolean =>
+    reading.state === 'idle' && !isReady(reading) && squash(reading.text).includes(squash(text).slice(-20));
   if (!(await waitFor(async () => isReady(await look(profile, pane)), 2500, 150))) {
     if ((await look(profile, pane)).state === 'dialog') return DIALOG_OPEN;
     return { outcome: 'not-answerable', message: 'It is busy, or has a draft in its terminal, which was left alone.' };
@@ -65,6 +69,8 @@ export async function typeMessage(
     await sleep(BEFORE_ENTER_MS);
     if ((await look(profile, pane)).state === 'dialog') return DIALOG_OPEN;
     await press(pane, 'Enter');
+    if (await waitFor(arrived, ENTER_AGAIN_MS)) return DELIVERED;
+    if (isUnsent(await look(profile, pane)) && !arrived()) await press(pane, 'Enter');
     return (await waitFor(arrived, CONFIRM_MS)) ? DELIVERED : NOT_CONFIRMED;
   });
 }

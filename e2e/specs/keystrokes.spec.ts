@@ -1,3 +1,4 @@
+import { findProgram } from '../../companion/host/run.ts';
 import { apiError, never, say, shell, tool } from '../models/scripted.ts';
 import { DELIVERED, expect, test } from '../rig/test.ts';
 import { until } from '../rig/wait.ts';
@@ -93,6 +94,26 @@ for (const [name, columns] of [
     expect((await companion.status()).sessions).toMatchObject([{ agent: name, project: 'my-app' }]);
   });
 }
+
+test('a reply whose Enter is dropped is still sent, and only once', async ({ companion, agent, sandbox }) => {
+  const copilot = agent('copilot');
+  const terminal = await copilot.launch();
+  const trust = await companion.ask({ title: 'Trust this folder?' });
+  terminal.press('1');
+  await companion.closed(trust);
+  await terminal.does(say('First.'));
+  const { sessionId } = await companion.ask({ kind: 'idle', detail: 'First.' });
+
+  const dropsOneEnter = `#!/bin/sh
+case "$*" in *send-keys*Enter) mkdir "$HOME/dropped" 2>/dev/null && exit ;; esac
+exec ${findProgram('tmux')} "$@"
+`;
+  sandbox.link('tmux', sandbox.write('lossy-tmux', dropsOneEnter, 0o755));
+  await companion.ok('reply', sessionId, copilot.model.script(say('Second.')));
+  await companion.ask({ kind: 'idle', detail: 'Second.' });
+  expect(sandbox.has('dropped')).toBe(true);
+  expect(copilot.model.heard.filter((request) => request.includes('do task-1'))).toHaveLength(1);
+});
 
 test('a CLI that has not been wired is known from its screen: trust, working, a dialog and idle', async ({
   companion,
