@@ -66,6 +66,12 @@ test('Gemini outside tmux shows the command, to be answered in the terminal', as
   await companion.ask({ kind: 'idle', detail: /Done/ });
 });
 
+async function trustFolderInCopilot(companion, terminal) {
+  const trust = await companion.ask({ title: 'Trust this folder?', answerable: false });
+  terminal.press('1');
+  await companion.closed(trust);
+}
+
 for (const [name, columns] of [
   ['qwen', 80],
   ['copilot', 45],
@@ -74,11 +80,7 @@ for (const [name, columns] of [
   test(`${name}: one approve and one deny, at ${columns} columns`, async ({ companion, agent, sandbox }) => {
     const real = agent(name);
     const terminal = await real.launch({ columns });
-    if (name === 'copilot') {
-      const trust = await companion.ask({ title: 'Trust this folder?', answerable: false });
-      terminal.press('1');
-      await companion.closed(trust);
-    }
+    if (name === 'copilot') await trustFolderInCopilot(companion, terminal);
     for (const file of ['approved', 'denied']) sandbox.write(`my-app/${file}`, '');
     await terminal.does(shell('rm -f approved'), shell('rm -f denied'));
     expect(
@@ -98,9 +100,7 @@ for (const [name, columns] of [
 test('a reply whose Enter is dropped is still sent, and only once', async ({ companion, agent, sandbox }) => {
   const copilot = agent('copilot');
   const terminal = await copilot.launch();
-  const trust = await companion.ask({ title: 'Trust this folder?' });
-  terminal.press('1');
-  await companion.closed(trust);
+  await trustFolderInCopilot(companion, terminal);
   await terminal.does(say('First.'));
   const { sessionId } = await companion.ask({ kind: 'idle', detail: 'First.' });
 
