@@ -5,7 +5,7 @@ import { brotliCompressSync, gzipSync } from 'node:zlib';
 import react from '@vitejs/plugin-react';
 import { build, type Plugin, type Rolldown, type UserConfig } from 'vite';
 import { VitePWA } from 'vite-plugin-pwa';
-import { defineConfig } from 'vitest/config';
+import { defineConfig, type ViteUserConfig } from 'vitest/config';
 
 /** Gzipped, in bytes. */
 const BUDGET = { overview: 100_000, worker: 20_000 };
@@ -176,11 +176,27 @@ const companion: UserConfig = {
   },
 };
 
+/** Test files share a process, which spares a third of their time. One that mocks a module gets its own, or the mock would outlive it. */
+function unitTests(): ViteUserConfig {
+  const files = ['app', 'companion', 'shared']
+    .flatMap((top) => readdirSync(top, { recursive: true, encoding: 'utf8' }).map((path) => `${top}/${path}`))
+    .filter((path) => path.endsWith('.test.ts'));
+  const mocking = files.filter((path) => readFileSync(path, 'utf8').includes('vi.mock('));
+  const shared = { include: files, exclude: mocking, setupFiles: 'companion/host/testing/fresh-start.ts' };
+  return {
+    plugins: [bundledText],
+    test: {
+      testTimeout: 60_000,
+      maxWorkers: '100%',
+      projects: [
+        { extends: true, test: { name: 'shared', isolate: false, ...shared } },
+        { extends: true, test: { name: 'apart', include: mocking } },
+      ],
+    },
+  };
+}
+
 export default defineConfig(({ isSsrBuild, mode }) => {
-  if (mode === 'test')
-    return {
-      plugins: [bundledText],
-      test: { include: ['{app,companion,shared}/**/*.test.ts'], testTimeout: 60_000, maxWorkers: '100%' },
-    };
+  if (mode === 'test') return unitTests();
   return isSsrBuild ? companion : app;
 });
