@@ -33,6 +33,11 @@ function subscribeAt(json) {
   };
 }
 
+/** The headless shell denies notifications unasked, and the app would warn of that on each screen. */
+function notYetAsked() {
+  Object.defineProperty(Notification, 'permission', { value: 'default' });
+}
+
 /** A real Chromium with a profile of its own, since a private window has no Push API. */
 export class Browser {
   /** What the app's pages logged as errors, and every request that left their origin. */
@@ -42,12 +47,21 @@ export class Browser {
 
   async launch(
     sandbox,
-    { device = ANDROID, tailnetPort, machines = [], args = [], env = {}, pagesOnly, ...options } = {},
+    {
+      device = ANDROID,
+      tailnetPort,
+      machines = [],
+      args = [],
+      env = {},
+      notifies = true,
+      wrap = (program) => program,
+      ...options
+    } = {},
   ) {
     const tailnet = tailnetPort ? `MAP ${TAILNET_HOST} 127.0.0.1:${tailnetPort}, ` : '';
     const others = machines.map(({ host, address }) => `MAP ${String(host)} ${String(address)}, `).join('');
     this.context = await chromium.launchPersistentContext(mkdtempSync(`${sandbox.root}/profile-`), {
-      executablePath: findProgram(pagesOnly ? 'chromium-headless-shell' : 'chromium'),
+      executablePath: wrap(findProgram(notifies ? 'chromium' : 'chromium-headless-shell')),
       env: { ...sandbox.env, ...env },
       args: [
         `--host-resolver-rules=${tailnet}${others}MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`,
@@ -61,6 +75,7 @@ export class Browser {
       ...options,
     });
     sandbox.onClose(() => this.context.close());
+    if (!notifies) await this.context.addInitScript(notYetAsked);
     sandbox.evidence.set(
       'page',
       async () => `${this.complaints.join('\n')}\n${await this.page.locator('body').ariaSnapshot({ timeout: 2000 })}`,

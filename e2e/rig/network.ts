@@ -68,8 +68,8 @@ export class Network {
 
   /** Call it once all the machines are there. */
   async browse(options = {}) {
-    const executablePath = this.browserSide.wrap(findProgram('chromium'));
-    const browser = await new Browser().launch(this.sandbox, { machines: this.machines, executablePath, ...options });
+    const wrap = (program) => this.browserSide.wrap(program);
+    const browser = await new Browser().launch(this.sandbox, { machines: this.machines, wrap, ...options });
     browser.context.setDefaultTimeout(30_000);
     return browser;
   }

@@ -29,10 +29,10 @@ export const test = base.extend({
   companion: async ({ needsyou }, use) => use(await needsyou.start()),
   pushService: async ({ sandbox }, use) => use(await new PushService().start(sandbox)),
   tray: async ({ sandbox }, use) => use(await startTray(sandbox)),
-  /** For `test.use`: Chromium's headless shell, which takes a third less CPU. The app warns there that notifications are blocked. */
-  pagesOnly: [false, { option: true }],
+  /** The whole of Chromium. Its headless shell takes a third less CPU, but shows no notifications. */
+  notifies: [true, { option: true }],
   /** Launches a browser. */
-  browse: ({ sandbox, pagesOnly }, use) => use((options) => new Browser().launch(sandbox, { pagesOnly, ...options })),
+  browse: ({ sandbox, notifies }, use) => use((options) => new Browser().launch(sandbox, { notifies, ...options })),
   /** Starts a session of recorded events. */
   replay: ({ sandbox }, use) => use((project, env) => new Replay(sandbox, project, env)),
   claude: ({ sandbox, needsyou }, use) => use(new RealAgent(sandbox, needsyou, 'claude')),

@@ -42,7 +42,7 @@ test('a focused window gets a toast, but a hidden or half-open one suppresses no
   browse,
 }) => {
   await companion.ok('away', 'on');
-  const browser = await browse();
+  const browser = await browse({ notifies: true });
   const page = await browser.pair(companion);
   const phone = await browser.enablePush(companion, pushService);
   const terminal = await claude.launch();
@@ -148,7 +148,7 @@ test('a machine with a browser shows one banner, and not a native one as well', 
   browse,
   pushService,
 }) => {
-  const browser = await browse({ device: DESKTOP });
+  const browser = await browse({ device: DESKTOP, notifies: true });
   const page = await browser.pair(companion);
   await browser.enablePush(companion, pushService);
   await page.close();

@@ -3,8 +3,6 @@ import { button, link, strip } from '../rig/screen.ts';
 import { expect, test } from '../rig/test.ts';
 import { sleep, until } from '../rig/wait.ts';
 
-test.use({ pagesOnly: true });
-
 test('one tap on a strip lets the real Claude Code go on, live and after a reload', async ({
   companion,
   claude,

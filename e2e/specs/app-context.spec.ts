@@ -3,8 +3,6 @@ import { button, strip, TAKES_REPLIES, tapSocket } from '../rig/screen.ts';
 import { expect, test } from '../rig/test.ts';
 import { transcriptOf } from '../rig/transcript.ts';
 
-test.use({ pagesOnly: true });
-
 const WARNING = 'The migration is written, and I have read it twice. Applying it **wipes the seed rows**.';
 
 test('three strips say who asks and why within a phone’s screen, and late words move no button', async ({

@@ -2,8 +2,6 @@ import { button, link, TAKES_REPLIES, tapSocket } from '../rig/screen.ts';
 import { expect, test } from '../rig/test.ts';
 import { transcriptOf } from '../rig/transcript.ts';
 
-test.use({ pagesOnly: true });
-
 const topOf = async (locator) => Math.round((await locator.boundingBox()).y);
 
 test('a session’s screen shows what it does, opens a call, answers its ask, and renames it', async ({

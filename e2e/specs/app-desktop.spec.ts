@@ -2,8 +2,6 @@ import { DESKTOP } from '../rig/browser.ts';
 import { expect, test } from '../rig/test.ts';
 import { sleep } from '../rig/wait.ts';
 
-test.use({ pagesOnly: true });
-
 const iconOf = async (page) => decodeURIComponent(await page.locator('link[rel=icon]').getAttribute('href'));
 
 test('the favicon, title, badge and bell follow NEEDS YOU, and are right after a reload', async ({

@@ -4,8 +4,6 @@ import { newSession } from '../../companion/core/records.ts';
 import { Store } from '../../companion/store/store.ts';
 import { expect, test } from '../rig/test.ts';
 
-test.use({ pagesOnly: true });
-
 const HOUR = 3_600_000;
 const WORKS = { type: 'turn-started', byPerson: true };
 const says = (message, ...background) => ({ type: 'turn-ended', message, background });

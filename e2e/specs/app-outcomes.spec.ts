@@ -1,8 +1,6 @@
 import { button, link, strip, TAKES_REPLIES, tapSocket } from '../rig/screen.ts';
 import { expect, test } from '../rig/test.ts';
 
-test.use({ pagesOnly: true });
-
 test('after a dropped connection each strip says how it closed', async ({ companion, replay, browse }) => {
   for (const name of ['arrived', 'lost', 'untouched']) {
     void replay(name).wantsToRun(`make ${name}`);

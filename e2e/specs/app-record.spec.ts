@@ -1,7 +1,5 @@
 import { expect, test } from '../rig/test.ts';
 
-test.use({ pagesOnly: true });
-
 test('a crash, a blocked subagent and a finished turn are each listed as what they are', async ({
   companion,
   browse,

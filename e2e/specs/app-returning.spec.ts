@@ -36,7 +36,7 @@ test('offline the shell opens and says why, and a half-open socket is replaced o
 });
 
 test('each way that enabling notifications fails has its own remedy', async ({ companion, browse }) => {
-  const browser = await browse();
+  const browser = await browse({ notifies: true });
   const page = await browser.pair(companion);
   const fails = async (remedy, breakIt) => {
     await page.reload();
@@ -63,7 +63,7 @@ test('each way that enabling notifications fails has its own remedy', async ({ c
 });
 
 test('a tap on Enable does not wait a second time behind the app’s own attempt', async ({ companion, browse }) => {
-  const browser = await browse();
+  const browser = await browse({ notifies: true });
   const page = await browser.pair(companion);
   await page.addInitScript(() => {
     window.attempts = 0;

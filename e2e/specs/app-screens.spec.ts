@@ -131,7 +131,7 @@ for (const [kind, { device, setups }] of Object.entries(DEVICES)) {
   }) => {
     test.slow();
     const screens = await fillWithAsks({ companion, replay, sandbox });
-    const browser = await browse({ device, reducedMotion: 'reduce' });
+    const browser = await browse({ device });
     await browser.context.addInitScript({ path: AXE });
     const inspect = async (page, screen, part?) => {
       for (const { width, themes, axe, textSize = 100 } of setups) {

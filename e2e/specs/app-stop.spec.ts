@@ -2,8 +2,6 @@ import { startDemo } from '../rig/demo.ts';
 import { button, TAKES_REPLIES } from '../rig/screen.ts';
 import { expect, test } from '../rig/test.ts';
 
-test.use({ pagesOnly: true });
-
 test('Stop and say, and Stop, on a phone', async ({ sandbox, browse }) => {
   const { url } = await startDemo(sandbox);
   const page = await (await browse()).open(url);

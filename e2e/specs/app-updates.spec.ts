@@ -3,6 +3,8 @@ import { install, renameAssets } from '../rig/installed.ts';
 import { expect, test } from '../rig/test.ts';
 import { until } from '../rig/wait.ts';
 
+test.use({ notifies: true });
+
 test('an app from 0.1.0 updates and keeps its pairing and notifications, and no later update waits for a busy worker', async ({
   needsyou,
   browse,

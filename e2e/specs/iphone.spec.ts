@@ -1,6 +1,8 @@
 import { installedIphone } from '../rig/iphone.ts';
 import { expect, test } from '../rig/test.ts';
 
+test.use({ notifies: true });
+
 test('on an iPhone the test completes, the badge is set, and a tap lands on its ask whether the app runs or not', async ({
   companion,
   browse,

@@ -5,6 +5,8 @@ import { Tailscale } from '../rig/tailscale.ts';
 import { expect, test } from '../rig/test.ts';
 import { until } from '../rig/wait.ts';
 
+test.use({ notifies: true });
+
 test('each machine pushes for itself, is answered with no page open, and leaves nothing when it is removed', async ({
   sandbox,
   needsyou,

@@ -31,7 +31,7 @@ test('three machines with wrong clocks share one inbox, and any of them may slee
     network.machine('laptop', { clockShift: 3 * HOUR }),
     network.machine('cloud', { clockShift: -3 * HOUR, host: 'agents.example.com' }),
   ]);
-  const browser = await network.browse();
+  const browser = await network.browse({ notifies: false });
   const page = await browser.pair(desk.companion);
   await until('the stored app', () => page.evaluate(() => navigator.serviceWorker.controller !== null));
 
@@ -146,7 +146,7 @@ test('a copy of a machine is noticed and told apart, and a desk is one for all',
   // Its sessions and asks have the very ids of the original's.
   await copy.companion.ask({ id: ask.id });
 
-  const browser = await network.browse({ device: DESKTOP });
+  const browser = await network.browse({ device: DESKTOP, notifies: false });
   const page = await browser.pair(original.companion);
   const offer = async (...flags) =>
     page.goto(JSON.parse(await copy.companion.ok('pair', '--app', original.host, '--json', ...flags)).url);

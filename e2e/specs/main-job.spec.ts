@@ -3,6 +3,8 @@ import { pocketedPhone } from '../rig/pocketed-phone.ts';
 import { expect, test } from '../rig/test.ts';
 import { sleep, until } from '../rig/wait.ts';
 
+test.use({ notifies: true });
+
 test('Approve and Deny on a notification reach the real Claude Code, with no page open', async ({
   sandbox,
   needsyou,

@@ -7,6 +7,8 @@ import { condaTool, REPOSITORY } from '../rig/sandbox.ts';
 import { expect, test } from '../rig/test.ts';
 import { until } from '../rig/wait.ts';
 
+test.use({ notifies: true });
+
 const NODES = {
   'this Node': () => process.execPath,
   'Node 22': () => condaTool('node'),

@@ -4,8 +4,6 @@ import { button, link, strip } from '../rig/screen.ts';
 import { Tailscale } from '../rig/tailscale.ts';
 import { expect, test } from '../rig/test.ts';
 
-test.use({ pagesOnly: true });
-
 const ALLOWED = { decision: { behavior: 'allow' } };
 
 test('a passkey guards what is risky on each machine, and a lost one is replaced from the command line', async ({

@@ -103,7 +103,7 @@ test('the checks, the checklist and the test say so when a phone cannot ring, an
 }) => {
   await companion.configure({ nativeBanners: false, toasts: false });
   await companion.ok('away', 'on');
-  const browser = await browse();
+  const browser = await browse({ notifies: true });
   const page = await browser.pair(companion);
   const inbox = await browser.enablePush(companion, pushService);
   const checklist = page.getByRole('region', { name: 'Set up this device' });
@@ -162,7 +162,7 @@ test('after Turn off, a desktop with the app open shows no notification', async 
   tray,
 }) => {
   await companion.configure({ nativeBanners: false, toasts: false });
-  const browser = await browse({ device: DESKTOP });
+  const browser = await browse({ device: DESKTOP, notifies: true });
   const page = await browser.pair(companion);
   await browser.enablePush(companion, pushService);
   await go(page, 'Settings');

@@ -9,8 +9,6 @@ import { Terminal } from '../rig/terminal.ts';
 import { DELIVERED, expect, test } from '../rig/test.ts';
 import { until } from '../rig/wait.ts';
 
-test.use({ pagesOnly: true });
-
 /** A `claude` that notes how it was started, and reports through the real hook: a prompt, and then that it has finished. */
 function standInForClaude(sandbox) {
   const events = ['SessionStart.startup', 'UserPromptSubmit', 'Stop'].map((name) => recording(`events/${name}`));
