@@ -181,8 +181,13 @@ function unitTests(): ViteUserConfig {
   const files = ['app', 'companion', 'shared']
     .flatMap((top) => readdirSync(top, { recursive: true, encoding: 'utf8' }).map((path) => `${top}/${path}`))
     .filter((path) => path.endsWith('.test.ts'));
+  const slow = files.filter((path) => path.endsWith('.slow.test.ts'));
   const mocking = files.filter((path) => readFileSync(path, 'utf8').includes('vi.mock('));
-  const shared = { include: files, exclude: mocking, setupFiles: 'companion/host/testing/fresh-start.ts' };
+  const shared = {
+    include: files,
+    exclude: [...slow, ...mocking],
+    setupFiles: 'companion/host/testing/fresh-start.ts',
+  };
   return {
     plugins: [bundledText],
     test: {
@@ -190,7 +195,8 @@ function unitTests(): ViteUserConfig {
       maxWorkers: '100%',
       projects: [
         { extends: true, test: { name: 'shared', isolate: false, ...shared } },
-        { extends: true, test: { name: 'apart', include: mocking } },
+        { extends: true, test: { name: 'apart', include: mocking, exclude: slow } },
+        { extends: true, test: { name: 'slow', include: slow } },
       ],
     },
   };
