@@ -35,6 +35,8 @@ export interface Viewpoint {
 export interface Inputs extends SessionInputs, Viewpoint {
   /** The time on the machine's wall clock, in minutes since midnight. */
   minuteOfDay: number;
+  /** When the clock last jumped, by being set or through a sleep. */
+  jumpedAt: number;
   storedSession(id: string): SessionRecord | undefined;
   storedAsk(id: string): AskRecord | undefined;
   targetsOf(channel: ChannelName): Target[];

@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { World } from './testing/world.ts';
 
 const MINUTES = 60;
@@ -68,6 +68,27 @@ describe('a prompt', () => {
     await world.sleep(3 * 60 * MINUTES);
     await world.wait(2 * 60 * MINUTES);
     expect(world.timeline('push')).toHaveLength(2);
+  });
+
+  test.each([755, -755])('has its 30 s at the desk afresh when the clock jumps by %i s', async (jump) => {
+    const world = new World({ presence: 'desk' });
+    world.prompts('app');
+    await world.wait(13);
+    await world.sleep(jump);
+    await world.wait(25);
+    expect(world.timeline('push')).toEqual([]);
+    await world.wait(5);
+    expect(world.timeline('push')).toHaveLength(1);
+  });
+
+  test('is not rung early by an event that comes between a jump of the clock and the next look at it', async () => {
+    const world = new World({ presence: 'desk' });
+    world.prompts('app');
+    await world.wait(13);
+    vi.setSystemTime(Date.now() + 755_000);
+    world.engine.dispatch({ type: 'settings-changed' });
+    await world.wait(25);
+    expect(world.timeline('push')).toEqual([]);
   });
 
   test('is not repeated with reminders off, and is not silenced by having been read', async () => {
@@ -238,6 +259,17 @@ describe('many at once', () => {
     expect([alerts.length, alerts[0].title]).toEqual([200, 'Alert 6']);
     expect(alerts.at(-1)).toMatchObject({ title: `${'👩‍💻'.repeat(119)}…`, body: `${'é'.repeat(239)}…` });
   });
+});
+
+test('a finished turn has its 5 s to settle afresh when the clock is set forward', async () => {
+  const world = new World({ channels: ['push'] });
+  world.works('app');
+  world.finishes('app');
+  await world.wait(1);
+  await world.sleep(755);
+  expect(world.sent).toEqual([]);
+  await world.wait(5);
+  expect(world.sent).toHaveLength(1);
 });
 
 test('a crash rings although a clock that was set back makes the one before it look recent', async () => {

@@ -76,6 +76,7 @@ export class Engine {
   private readonly outbox: Outbox;
   private readonly terminalAlerts: TerminalAlerts;
   private lastTick?: { at: number; network?: string };
+  private jumpedAt = 0;
   private readonly timers = new Map<'tick' | 'prune' | 'wake', () => void>();
 
   constructor(private readonly parts: EngineParts) {
@@ -188,6 +189,8 @@ export class Engine {
       machine,
       newId,
       now: date.getTime(),
+      // An event can come between a jump and the tick that finds it.
+      jumpedAt: this.hasJumpedTo(date.getTime()) ? date.getTime() : this.jumpedAt,
       minuteOfDay: date.getHours() * 60 + date.getMinutes(),
       settings: preferences.current,
       labelOf: (name) => agents.find((agent) => agent.name === name)?.label ?? name,
@@ -260,11 +263,17 @@ export class Engine {
     const { clock, desktop } = this.parts.host;
     const tick = { at: clock.now(), network: this.outbox.isRetrying ? desktop.network() : undefined };
     const last = this.lastTick ?? tick;
+    const jumped = this.hasJumpedTo(tick.at);
     this.lastTick = tick;
-    const jumped = tick.at < last.at || tick.at - last.at > 5 * TICK;
+    if (jumped) this.jumpedAt = tick.at;
     if (jumped || (this.loop.state.wakeAt ?? Number.POSITIVE_INFINITY) <= tick.at) this.wake();
     else this.presence.refresh();
     if (jumped || (tick.network && last.network && tick.network !== last.network)) this.outbox.retryNow();
+  }
+
+  private hasJumpedTo(now: number): boolean {
+    const sinceTick = now - (this.lastTick?.at ?? now);
+    return sinceTick < 0 || sinceTick > 5 * TICK;
   }
 
   private wake(): void {

@@ -29,6 +29,8 @@ export interface Situation {
   now: number;
   /** The time on the machine's wall clock, in minutes since midnight. */
   minuteOfDay: number;
+  /** When the clock last jumped, by being set or through a sleep. */
+  jumpedAt: number;
   presence: Presence;
   settings: Settings;
   isSetUp(channel: ChannelName): boolean;
@@ -60,6 +62,9 @@ type Stage = (given: Case) => Verdict | undefined;
 const drop = (reason: Reason): Verdict => ({ action: 'drop', reason });
 const delayUntil = (until: number, now: number, reason: Reason): Verdict | undefined =>
   now < until ? { action: 'delay', reason, until } : undefined;
+/** A short wait that was under way starts afresh after a jump, which gave nobody time to see to anything. */
+const shortWait = (given: Case, ms: number, reason: Reason, from = given.alert.at): Verdict | undefined =>
+  delayUntil(Math.max(from, given.track.reason ? given.jumpedAt : 0) + ms, given.now, reason);
 const isPrompt = (alert: AlertRecord): boolean => alert.source === 'prompt';
 /** Whoever sets a webhook to Everything wants each turn as it finishes. */
 const isTurnLog = ({ alert, channel, settings }: Case): boolean =>
@@ -116,8 +121,7 @@ const watching: Stage = ({ alert, ask, session, settings, now }) => {
   return delayUntil(quietSince + watchingMinutes * MINUTE, now, 'watching');
 };
 
-const ownHook: Stage = ({ alert, ask, now }) =>
-  ask?.mayBeDecided ? delayUntil(alert.at + SETTLING, now, 'own-hook') : undefined;
+const ownHook: Stage = (given) => (given.ask?.mayBeDecided ? shortWait(given, SETTLING, 'own-hook') : undefined);
 
 /** What someone or something else is already seeing to. */
 const inHand: Stage = ({ alert, ask, session, sessionAsks, settings }) => {
@@ -130,11 +134,12 @@ const inHand: Stage = ({ alert, ask, session, sessionAsks, settings }) => {
 };
 
 /** A link that drops is usually back in a moment. If not, what is known rings once, and reminders wait for it. */
-const reachable: Stage = ({ ask, session, track, now }) => {
+const reachable: Stage = (given) => {
+  const { ask, session, track, now } = given;
   const since = ask && session?.far?.unreachableSince;
   if (since === undefined) return undefined;
   if (track.announcedAt !== undefined) return { action: 'delay', reason: 'unreachable' };
-  return since <= now ? delayUntil(since + RECONNECTING, now, 'unreachable') : undefined;
+  return since <= now ? shortWait(given, RECONNECTING, 'unreachable', since) : undefined;
 };
 
 const muted: Stage = ({ session, now }) => {
@@ -159,17 +164,17 @@ const quietHours: Stage = ({ alert, settings, minuteOfDay, now }) => {
 };
 
 const presence: Stage = (given) => {
-  const { alert, channel, now } = given;
+  const { alert, channel } = given;
   if (isTurnLog(given)) return undefined;
   const atDesk = given.presence === 'desk';
   if (alert.urgency === 'high') {
     if (atDesk && alert.event === 'idle')
-      return delayUntil(alert.at + IDLE_UNSEEN + (channel === 'desktop' ? 0 : PHONE_DELAY_AT_DESK), now, 'at-desk');
-    return atDesk && channel !== 'desktop' ? delayUntil(alert.at + PHONE_DELAY_AT_DESK, now, 'at-desk') : undefined;
+      return shortWait(given, IDLE_UNSEEN + (channel === 'desktop' ? 0 : PHONE_DELAY_AT_DESK), 'at-desk');
+    return atDesk && channel !== 'desktop' ? shortWait(given, PHONE_DELAY_AT_DESK, 'at-desk') : undefined;
   }
   if (atDesk && channel !== 'desktop') return { action: 'delay', reason: 'at-desk' };
-  if (atDesk && alert.event === 'idle') return delayUntil(alert.at + IDLE_UNSEEN, now, 'at-desk');
-  return delayUntil(alert.at + SETTLING, now, 'settling');
+  if (atDesk && alert.event === 'idle') return shortWait(given, IDLE_UNSEEN, 'at-desk');
+  return shortWait(given, SETTLING, 'settling');
 };
 
 // A new ask is never a repeat, however like the last it is.
