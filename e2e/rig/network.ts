@@ -68,7 +68,7 @@ export class Network {
 
   /** Call it once all the machines are there. */
   async browse(options = {}) {
-    const wrap = (program) => this.browserSide.wrap(program);
+    const { wrap } = this.browserSide;
     const browser = await new Browser().launch(this.sandbox, { machines: this.machines, wrap, ...options });
     browser.context.setDefaultTimeout(30_000);
     return browser;
