@@ -45,7 +45,8 @@ export interface ShowRequest {
 
 export type LiveMessage =
   | { type: 'snapshot'; snapshot: Snapshot; windowId: string; deviceId?: string }
-  | { type: 'change'; change: Change }
+  /** `now`: the companion's clock as it sent this. A window may read it much later. */
+  | { type: 'change'; change: Change; now?: number }
   | { type: 'show'; request: ShowRequest };
 
 /** The WebSocket close code for a credential that is missing, wrong or removed. */

@@ -15,6 +15,8 @@ export interface NotificationData {
   reminder?: boolean;
   /** The tags of everything still open; older notifications that are not listed are stale. */
   openTags?: string[];
+  /** When `openTags` was true, which is earlier than `at` if a window was tried first. */
+  openAt?: number;
   /** The worker is to report that it showed this, quoting this value. */
   receipt?: string;
   /** This machine's part of NEEDS YOU. */

@@ -36,6 +36,8 @@ function merged<Item extends { id: string }>(list: Item[], fresh: Item[] = [], g
 
 /** What a companion has told this window. `machine` is empty until the first snapshot, and nothing reads the rest before then. */
 export class LiveState extends Value<Live> {
+  /** By the companion's clock. What opened later may be missing here, however long ago that is. */
+  knownUntil = 0;
   private clockOffset = 0;
   private readonly key: string;
 
@@ -63,6 +65,7 @@ export class LiveState extends Value<Live> {
 
   /** `kept`: listed asks that the snapshot no longer has, and that keep their places for now. */
   applySnapshot({ now, ...snapshot }: Snapshot, deviceId: string | undefined, kept: Ask[]): void {
+    this.knownUntil = now;
     this.clockOffset = now - Date.now();
     if (Math.abs(this.clockOffset - (clockOffsets.get(this.key) ?? Infinity)) > CLOCK_JITTER_MS)
       clockOffsets.set(this.key, this.clockOffset);
@@ -70,7 +73,11 @@ export class LiveState extends Value<Live> {
     this.set({ ...snapshot, asks: [...snapshot.asks, ...kept], deviceId, explained: {}, closedAsks });
   }
 
-  applyChange({ sessions, goneSessions, asks = [], alerts, goneAlerts, explained = [], ...rest }: Change): void {
+  applyChange(
+    { sessions, goneSessions, asks = [], alerts, goneAlerts, explained = [], ...rest }: Change,
+    sentAt = this.knownUntil,
+  ): void {
+    this.knownUntil = sentAt;
     const before = this.current;
     // A closed ask comes with no answers; it keeps the ones it had, so that its strip keeps its shape.
     // One that has left the list does not come back for a correction.

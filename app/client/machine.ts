@@ -122,7 +122,7 @@ export class Machine extends MachineClient {
     };
     const onData = (message: LiveMessage): void => {
       if (!current) return;
-      if (message.type === 'change') live.applyChange(message.change);
+      if (message.type === 'change') live.applyChange(message.change, message.now);
       if (message.type === 'show') this.showRequests.set(message.request);
       if (message.type !== 'snapshot') return;
       clearTimeout(grace);

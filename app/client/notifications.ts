@@ -72,17 +72,19 @@ export function showOwn(
   return registration.showNotification(titleFrom(data.from, title), options);
 }
 
-/** Closes one machine's notifications, from before `asOf`, whose ask or alert is no longer open. */
+/** Closes one machine's notifications, whose ask or alert is no longer open. One from after `asOf` goes only if it is known to have closed. */
 export async function closeStale(
   registration: ServiceWorkerRegistration,
   openTags: string[],
   asOf: number,
+  closedTags: string[] = [],
 ): Promise<void> {
   for (const notification of await registration.getNotifications()) {
     const data: ShownData | null = notification.data;
     const tag = ownId(notification.tag);
     const isOpen = tag === 'summary' ? openTags.length > 0 : openTags.includes(tag);
-    if (data && data.purpose !== 'test' && data.at < asOf && !isOpen) notification.close();
+    if (data && data.purpose !== 'test' && !isOpen && (data.at < asOf || closedTags.includes(tag)))
+      notification.close();
   }
 }
 

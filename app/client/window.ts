@@ -48,18 +48,17 @@ function toastInAppAlerts({ live }: Machine, fresh: Alert[]): void {
 }
 
 function withdrawClosed({ live, key }: Machine): void {
-  const { asks, alerts } = live.current;
+  const { asks, alerts, closedAsks } = live.current;
   const open = [
     ...asks.filter(({ closed }) => !closed).map(({ id }) => id),
     ...alerts.map(({ askId, id }) => askId ?? id),
   ];
   for (const toast of toasts.current)
     if (keyOf(toast.tag) === key && toast.path !== '/' && !open.includes(toast.tag)) dismissToast(toast);
-  const asOf = live.now();
+  const known = [open.map(ownId), live.knownUntil, Object.keys(closedAsks).map(ownId)] as const;
   quietly(
     activeWorker(key).then(
-      async (registration) =>
-        registration && (await import('./notifications.ts')).closeStale(registration, open.map(ownId), asOf),
+      async (registration) => registration && (await import('./notifications.ts')).closeStale(registration, ...known),
     ),
   );
 }

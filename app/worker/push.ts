@@ -71,7 +71,8 @@ function followUp({ registration, key, origin }: Sender, { text, data }: Shown, 
     data.purpose !== 'withdrawal' && noteNotified({ tag: text.tag, path: new URL(data.navigate).pathname }),
     data.receipt && api.window.acknowledge.mutate({ receipt: data.receipt, shown: true }),
     data.purpose === 'test' && api.push.testArrived.mutate(),
-    data.openTags && closeStale(registration, data.openTags, data.at),
+    // Never later than its own time, or it could close itself after a clock was set back.
+    data.openTags && closeStale(registration, data.openTags, Math.min(data.at, data.openAt ?? data.at)),
     // With no count too, since Safari would take any `app_badge` of an added machine for the whole.
     (count !== undefined || key) && setBadge(key, count),
   ]);

@@ -113,6 +113,14 @@ test('a push closes older notifications that are no longer open, and leaves out 
   expect(scope.registration.showNotification.mock.calls[0][1].actions).toEqual([{ action: 'deny', title: 'Deny' }]);
 });
 
+test('a push that was sent late leaves a notification that came after its list was made', async () => {
+  const showing = [1, 4].map((at) => ({ tag: `from-${at}`, data: { at }, close: vi.fn() }));
+  scope.registration.getNotifications = async () => showing;
+  const data = { at: 5, buttons: [], openTags: ['a1'], openAt: 3 };
+  await onPush(scope, { data: { json: () => ({ notification: { title: 'app', tag: 'a1', navigate: ASK, data } }) } });
+  expect(showing.filter(({ close }) => close.mock.calls.length > 0)).toMatchObject([{ tag: 'from-1' }]);
+});
+
 test('an alert that arrives after its own withdrawal brings no buttons back', async () => {
   const withdrawal = { title: 'Answered', tag: 'a1', data: { at: 9, purpose: 'withdrawal', buttons: [] } };
   scope.registration.getNotifications = async () => [withdrawal];

@@ -24,6 +24,12 @@ test.each([
   'nonsense',
 ])('%s is not', (endpoint) => expect(check(endpoint)).toThrow(/https address|not a known push service/));
 
+test('a push that is sent late says when its list of open asks was true', () => {
+  const notice = { tag: 'a1', title: 'app', body: '', path: '/ask/a1', open: { count: 1, tags: ['a1'], at: 5 } };
+  const { data } = payloadFor(notice, { kind: 'phone', origin: 'https://box.example' }, DEFAULT_SETTINGS).notification;
+  expect(data).toMatchObject({ openTags: ['a1'], openAt: 5 });
+});
+
 test('the largest notice fits in a push, and a desktop’s names the machine', () => {
   const notice = {
     tag: 'a'.repeat(16),
@@ -31,7 +37,7 @@ test('the largest notice fits in a push, and a desktop’s names the machine', (
     body: '\\'.repeat(5000),
     machine: 'studio',
     path: `/ask/${'a'.repeat(16)}`,
-    open: { count: 40, tags: Array(40).fill('b'.repeat(16)) },
+    open: { count: 40, tags: Array(40).fill('b'.repeat(16)), at: Date.now() },
   };
   const payload = payloadFor(
     notice,

@@ -77,7 +77,16 @@ function envelope(notice: Wording, device: DeviceRecord, data: Omit<Notification
       silent,
       mutable: true,
       app_badge: badge?.toString(),
-      data: { ...data, at: Date.now(), askId: ask?.id, kind: ask?.kind, openTags, count: open?.count, machine },
+      data: {
+        ...data,
+        at: Date.now(),
+        askId: ask?.id,
+        kind: ask?.kind,
+        openTags,
+        openAt: open?.at,
+        count: open?.count,
+        machine,
+      },
     },
   };
 }

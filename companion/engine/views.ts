@@ -118,7 +118,8 @@ export class Views {
   notice(alerts: AlertRecord[], now: number): Notice {
     const { sessions, loop } = this.needs;
     const { machine } = this.viewpoint;
-    const open = { count: this.needingYou().length, tags: [...new Set([...loop.state.alerts.values()].map(tagOf))] };
+    const tags = [...new Set([...loop.state.alerts.values()].map(tagOf))];
+    const open = { count: this.needingYou().length, tags, at: now };
     const [alert] = alerts;
     const sessionOf = ({ sessionId }: AlertRecord): Session | undefined => {
       const session = sessionId ? sessions.get(sessionId)?.session : undefined;

@@ -44,7 +44,8 @@ export class Windows implements WindowReach {
   }
 
   broadcast(change: Change): void {
-    for (const window of this.connected.values()) window.send({ type: 'change', change });
+    const now = this.clock.now();
+    for (const window of this.connected.values()) window.send({ type: 'change', change, now });
   }
 
   async show(deviceId: string, as: ShowRequest['as'], payload: PushPayload): Promise<boolean> {

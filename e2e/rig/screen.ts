@@ -5,14 +5,15 @@ export const strip = (page, project) => page.getByRole('article', { name: new Re
 /** Makes a replayed session offer replies. Nothing listens there, so each is refused. */
 export const TAKES_REPLIES = { CLAUDE_CODE_MESSAGING_SOCKET: '/none' };
 
-/** Stands between a page and its companion's socket, to cut it or to add a change. Call it before the page opens. */
+/** Stands between a page and its companion's socket, to cut it, to hold its news back or to add a change. Call it before the page opens. */
 export async function tapSocket({ context }) {
   const tap = { isCut: false };
   await context.routeWebSocket('**/trpc*', (page) => {
     if (tap.isCut) return page.close();
     const companion = page.connectToServer();
     companion.onMessage((text) => {
-      page.send(text);
+      if (tap.held) tap.held.push(() => page.send(text));
+      else page.send(text);
       if (!text.includes('"snapshot"')) return;
       const { id, result } = JSON.parse(text);
       tap.deviceId = result.data.deviceId;

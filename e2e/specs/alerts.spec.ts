@@ -3,6 +3,7 @@ import { json } from 'node:stream/consumers';
 import { bash } from '../models/anthropic.ts';
 import { DESKTOP } from '../rig/browser.ts';
 import { condaTool } from '../rig/sandbox.ts';
+import { tapSocket } from '../rig/screen.ts';
 import { expect, test } from '../rig/test.ts';
 import { freePort, listen, sleep, until } from '../rig/wait.ts';
 
@@ -66,6 +67,37 @@ test('a focused window gets a toast, but a hidden or half-open one suppresses no
   await until('another push', () => phone.alerts().length === 2);
   expect(phone.alerts().map(({ body }) => body)).toEqual(['touch hidden', 'touch frozen']);
   await devtools.send('Debugger.resume');
+});
+
+test('a window whose news comes late closes the notification of an answered ask, and not that of a newer one', async ({
+  companion,
+  pushService,
+  tray,
+  replay,
+  browse,
+}) => {
+  await companion.configure({ nativeBanners: false, toasts: false });
+  await companion.ok('away', 'on');
+  const browser = await browse({ notifies: true });
+  const socket = await tapSocket(browser);
+  const page = await browser.pair(companion);
+  await browser.enablePush(companion, pushService);
+  await page.goto(browser.origin);
+  void replay('old').wantsToRun('make old');
+  await tray.find(/^old: /);
+  await expect(page.getByText('make old')).toBeVisible();
+
+  socket.held = [];
+  await companion.answer(await companion.ask({ detail: 'make old' }), 'approve');
+  const beforeTheNewAsk = socket.held;
+  await until('the news of the answer', () => beforeTheNewAsk.length > 0);
+  socket.held = [];
+  void replay('new').wantsToRun('make new');
+  const newer = await tray.find(/^new: /);
+  for (const release of beforeTheNewAsk) release();
+  await expect(page.getByText('make old')).toBeHidden();
+  await sleep(1000);
+  expect([...tray.showing.values()]).toEqual([newer]);
 });
 
 test('a button on a message from a real ntfy server approves the command, once', async ({

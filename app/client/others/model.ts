@@ -241,6 +241,7 @@ const notificationData = object<NotificationData>({
   sticky: maybeFlag,
   reminder: maybeFlag,
   openTags: maybeTexts,
+  openAt: maybeTime,
   count: maybeCount,
   machine: maybeText,
   receipt: maybeText,
@@ -271,7 +272,7 @@ export const snapshotReply = z.object({ type: z.literal('snapshot'), snapshot, d
 
 export const liveMessage: z.ZodMiniType<LiveMessage> = z.discriminatedUnion('type', [
   z.extend(snapshotReply, { windowId: plainId }),
-  z.object({ type: z.literal('change'), change }),
+  z.object({ type: z.literal('change'), change, now: maybeTime }),
   z.object({
     type: z.literal('show'),
     request: object<ShowRequest>({ as: z.enum(['toast', 'banner']), payload, receipt: maybeText }),

@@ -29,8 +29,8 @@ export interface Notice {
   reminder?: boolean;
   /** Whether all that it tells of has closed since it was worded. */
   isStale?(): boolean;
-  /** The NEEDS YOU count, and the tags of everything still open. */
-  open?: { count: number; tags: string[] };
+  /** The NEEDS YOU count, the tags of everything still open, and when that was so. */
+  open?: { count: number; tags: string[]; at?: number };
 }
 
 const SUMMARY_TAG = 'summary';
