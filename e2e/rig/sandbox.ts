@@ -109,6 +109,19 @@ export class Sandbox {
     });
   }
 
+  /** Kills the processes whose command line has these words, and gives how many there were. */
+  kill(words = '', signal = 'SIGKILL') {
+    const found = this.processes().filter(({ command }) => command.includes(words));
+    for (const { pid } of found) {
+      try {
+        process.kill(pid, signal);
+      } catch {
+        // It ended with the one before it.
+      }
+    }
+    return found.length;
+  }
+
   onClose(closer) {
     this.closers.unshift(closer);
   }
@@ -116,17 +129,7 @@ export class Sandbox {
   async close() {
     for (const closer of this.closers) await closer();
     // A process may start another, or write a file, until it is really gone.
-    await until("the sandbox's processes to end", () => {
-      const left = this.processes();
-      for (const { pid } of left) {
-        try {
-          process.kill(pid, 'SIGKILL');
-        } catch {
-          // It ended with the one before it.
-        }
-      }
-      return left.length === 0;
-    });
+    await until("the sandbox's processes to end", () => this.kill() === 0);
     // A process that is dying can still add a file, and Node's own retries do not list the folder again.
     await until('the sandbox to be removed', () =>
       fs.promises.rm(this.root, { recursive: true, force: true }).then(

@@ -162,8 +162,7 @@ test('it reconnects when the daemon restarts, and an old answer reaches no new p
   const terminal = await codex.launch();
   await terminal.does(escalated('touch old.txt'));
   const old = await companion.ask({ detail: 'touch old.txt' });
-  for (const { pid } of sandbox.processes().filter(({ command }) => command.includes('app-server')))
-    process.kill(pid, 'SIGKILL');
+  expect(sandbox.kill('app-server')).toBeGreaterThan(0);
   const second = await codex.launch();
   await second.does(escalated('touch new.txt'));
   const fresh = await companion.ask({ detail: 'touch new.txt' });

@@ -60,7 +60,7 @@ test('real Claude Code on an SSH host is followed, answered and stopped, through
   await expect(button(card, 'Approve')).toBeVisible();
   await shoot(page, 'up');
   far.plug(false);
-  for (const { pid } of sandbox.processes().filter(({ command }) => /ssh -F/.test(command))) process.kill(pid);
+  sandbox.kill('ssh -F', 'SIGTERM');
   await expect(card).toContainText('box is unreachable');
   await expect(card.getByRole('button')).toHaveCount(0);
   await shoot(page, 'down');
