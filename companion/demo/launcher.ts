@@ -6,7 +6,7 @@ export const sampleBeginnings = new Map<string, (session: string, folder: string
 
 export const sampleStarter = (label: string): Starter => ({
   programs: [label],
-  invoke: async ({ text, resumes }) => ({ args: [resumes?.conversation ?? randomUUID(), text], prompt: text }),
+  invoke: async ({ text, resumes }) => ({ args: [resumes?.conversation ?? randomUUID()], prompt: text }),
   background: { flags: [], read: (keyStart) => ({ keyStart, attachCommand: 'echo This is a sample session.' }) },
 });
 
@@ -27,7 +27,7 @@ export const SAMPLE_LAUNCHER: Launcher = {
   releasePane: noTmux,
   forgetInput: () => undefined,
   helpOf: async () => '',
-  async runUntilDetached({ program, folder, args: [session = '', text = ''] }) {
+  async runUntilDetached({ program, folder, args: [session = ''] }, text) {
     sampleBeginnings.get(program)?.(session, folder, text);
     return session;
   },

@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { realpathSync, rmSync } from 'node:fs';
 import { findProgram } from '../../companion/host/run.ts';
 import { say, shell, tool } from '../models/scripted.ts';
 import { commitSomething, loginShellHas, starts } from '../rig/login.ts';
@@ -184,18 +184,25 @@ test('Claude Code with no tmux starts and resumes in its background mode', async
   rmSync(`${sandbox.bin}/tmux`);
   for (const name of ['sh', 'bash', 'rm', 'git', 'curl', 'cat', 'env', 'ps', 'openssl'])
     sandbox.link(name, findProgram(name));
+  const real = realpathSync(`${sandbox.bin}/claude`);
+  sandbox.link('claude', sandbox.write('noting', `#!/bin/sh\necho "$*" >> ~/arguments\nexec ${real} "$@"\n`, 0o700));
   sandbox.env.PATH = sandbox.bin;
   loginShellHas(sandbox, env);
   const companion = await needsyou.start();
-  const first = await starts(companion, 'new', 'claude', '--in', sandbox.project, model.script(say('Begun.')));
+  const text = `!touch ran.txt; --help $(touch ran.txt) größe\n${LONG}\n${model.script(say('Begun.'))}`;
+  const first = await starts(companion, 'new', 'claude', '--in', sandbox.project, '--', text);
   expect(first).toMatchObject({ ...DELIVERED, attachCommand: expect.stringMatching(/^claude attach \w{8}$/) });
   const { sessionId } = first;
   await companion.ask({ kind: 'idle', detail: 'Begun.', sessionId }, 45_000);
+  expect(model.transcript()).toContain(JSON.stringify(text).slice(1, -1));
+  expect(sandbox.has('my-app/ran.txt')).toBe(false);
   expect(await presenceOf(companion)).toBe('away');
   await sandbox.run('claude', ['stop', first.attachCommand.slice(-8)], { env });
   await companion.session({ id: sessionId, state: 'ended' }, 45_000);
   // It may go on under a new id, so the outcome has to name the session that has the conversation.
-  const second = await starts(companion, 'resume', sessionId, model.script(recalls('Begun.')));
+  const second = await starts(companion, 'resume', sessionId, `/clear größe\n${model.script(recalls('Begun.'))}`);
   expect(second).toMatchObject(DELIVERED);
   await companion.ask({ kind: 'idle', detail: 'I remember.', sessionId: second.sessionId }, 45_000);
+  // Every user of the machine can read a program's arguments.
+  expect(sandbox.read('arguments').match(/--bg|größe/g)).toEqual(['--bg', '--bg']);
 });

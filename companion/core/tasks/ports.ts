@@ -65,7 +65,7 @@ export interface Starter {
   conversationOf?(session: SessionRecord): string;
   /** Where a conversation goes on once its own folder has been removed, for an agent that removes its folders. */
   folderInPlaceOf?(removed: string): string;
-  /** For an agent that can run detached by itself, where there is no tmux. The text is then its last argument. */
+  /** For an agent that can run detached by itself, where there is no tmux. It then reads the text from its standard input. */
   background?: {
     flags: string[];
     /** From what it printed: how its session's key begins, and the command that attaches to it. */
@@ -120,5 +120,5 @@ export interface Launcher {
   /** Says that what has been read at this terminal so far was no person's input. */
   forgetInput(tty: string): void;
   /** Runs a program that detaches by itself, and gives what it printed. */
-  runUntilDetached(command: Command): Promise<string>;
+  runUntilDetached(command: Command, input: string): Promise<string>;
 }

@@ -138,10 +138,10 @@ export async function open(
       const untyped = starter.typist || starter.byReply ? typed : undefined;
       return { running: { ...known, ...terminal, untyped }, undo: worktree?.undo };
     }
-    const printed = await launcher.runUntilDetached({
-      ...command,
-      args: [...starter.background.flags, ...args, prompt],
-    });
+    const printed = await launcher.runUntilDetached(
+      { ...command, args: [...starter.background.flags, ...args] },
+      prompt,
+    );
     const job = starter.background.read(printed);
     if (job) return { running: { ...known, ...job } };
     throw new Refusal('cannot-proceed', `${agent.label} said:\n${lastLinesOf(printed)}`);

@@ -17,16 +17,23 @@ export const WOULD_END_WITH_US =
 interface Options {
   env: Environment;
   folder?: string;
+  input?: string;
   timeoutMs: number;
 }
 
 /** Runs a program with this environment alone, in a process session of its own, so that no signal to ours reaches it. */
-export function runDetached([program = '', ...args]: string[], { env, folder, timeoutMs }: Options): Promise<Ran> {
+export function runDetached(
+  [program = '', ...args]: string[],
+  { env, folder, input, timeoutMs }: Options,
+): Promise<Ran> {
   return new Promise((resolve) => {
-    const child = spawn(program, args, { env, cwd: folder, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
+    const stdin = input === undefined ? 'ignore' : 'pipe';
+    const child = spawn(program, args, { env, cwd: folder, detached: true, stdio: [stdin, 'pipe', 'pipe'] });
+    // A program that exits before it has read its input says why in what it prints.
+    child.stdin?.on('error', () => undefined).end(input);
     const output = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr'] as const)
-      child[name].setEncoding('utf8').on('data', (text: string) => {
+      child[name]?.setEncoding('utf8').on('data', (text: string) => {
         if (output[name].length < MAX_OUTPUT) output[name] += text;
       });
     const timer = setTimeout(() => {

@@ -76,11 +76,11 @@ export const launcher: Launcher = {
       .map((name) => join(folder, name));
   },
 
-  async runUntilDetached(command) {
+  async runUntilDetached(command, input) {
     const before = await scopePrefix();
     if (!before) throw new Refusal('cannot-proceed', `${WOULD_END_WITH_US} Install tmux, and start it yourself.`);
     const { script, remove } = await asScript(command);
-    const options = { env: command.env, timeoutMs: DETACHING_MS };
+    const options = { env: command.env, input, timeoutMs: DETACHING_MS };
     const { stdout, stderr } = await runDetached([...before, '/bin/sh', script], options);
     await remove();
     return `${stdout}\n${stderr}`;
