@@ -160,6 +160,14 @@ test('a frozen companion does not keep a subagent’s dialog hidden', async ({ c
   await companion.closed(ask);
 });
 
+test('nor does one that was frozen before the subagent asked', async ({ companion, claude }) => {
+  const terminal = await claude.launch({ inTmux: false });
+  companion.process.kill('SIGSTOP');
+  await terminal.does(helper(claude, bash('touch a.txt')));
+  await terminal.shows('Do you want to proceed');
+  expect(companion.hookProcesses().filter(({ command }) => command.includes('PermissionRequest'))).toEqual([]);
+});
+
 test('a foreground subagent is always held, since its dialog shows', async ({ companion, claude, sandbox }) => {
   const terminal = await claude.launch({ inTmux: false, env: { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1' } });
   await terminal.does(helper(claude, bash('touch a.txt')));

@@ -3,13 +3,16 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer as createPlainServer } from 'node:http';
 import { createServer } from 'node:https';
 import { bash } from '../models/anthropic.ts';
+import { FORBIDDEN, tool } from '../models/scripted.ts';
 import { Direct, RETRY_MS } from '../rig/direct.ts';
 import { memoryOf } from '../rig/memory.ts';
-import { expect, test } from '../rig/test.ts';
+import { DELIVERED, expect, test } from '../rig/test.ts';
 import { certificateOf } from '../rig/tls.ts';
 import { listen, sleep, until } from '../rig/wait.ts';
 
 const DATABASE = '.needsyou/needsyou.db';
+/** Longer than a hook waits where its waiting would show. */
+const STALL_MS = 5000;
 const BEHAVIOR = { approve: 'allow', deny: 'deny' };
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
@@ -98,6 +101,51 @@ test('with the companion frozen the terminal still works, and a late answer is r
   companion.process.kill('SIGCONT');
   expect((await companion.answer(held, 'deny')).code).toBe(3);
   await companion.session({ state: 'waiting' });
+});
+
+test('a prompt raised while the companion stalls, as on a loaded machine, is still answered from afar', async ({
+  companion,
+  claude,
+  sandbox,
+}) => {
+  const terminal = await claude.launch({ inTmux: false, mode: 'auto' });
+  const options = ['Postgres', 'SQLite'].map((label) => ({ label, description: 'A database' }));
+  const questions = [{ question: 'Which?', header: 'Store', multiSelect: false, options }];
+  await companion.session({ state: 'ready' });
+  companion.process.kill('SIGSTOP');
+  await terminal.does(bash(`touch refused.txt ${FORBIDDEN}`), tool('AskUserQuestion', { questions }));
+  await terminal.shows('Postgres');
+  await sleep(STALL_MS);
+  companion.process.kill('SIGCONT');
+  const question = await companion.ask({ kind: 'question' });
+  expect(await companion.answer(question, 'choose', 'SQLite')).toMatchObject(DELIVERED);
+  await companion.ask({ kind: 'refusal', detail: /refused\.txt/ });
+  expect([claude.model.heard.at(-1), sandbox.has('my-app/refused.txt')]).toEqual([
+    expect.stringContaining('SQLite'),
+    false,
+  ]);
+});
+
+test('after a stall, only the prompt that the desk has not answered is left to answer', async ({
+  companion,
+  claude,
+  sandbox,
+}) => {
+  const terminal = await claude.launch({ inTmux: false });
+  const dialogFor = (file) => terminal.shows(new RegExp(`touch ${file}\\s+╌+\\s+Do you want to proceed`));
+  await companion.session({ state: 'ready' });
+  companion.process.kill('SIGSTOP');
+  await terminal.does(bash('touch desk.txt'), bash('touch phone.txt'));
+  await dialogFor('desk.txt');
+  await terminal.choose('1');
+  await dialogFor('phone.txt');
+  await sleep(STALL_MS);
+  companion.process.kill('SIGCONT');
+  const ask = await companion.ask({ detail: 'touch phone.txt' });
+  await expect.poll(async () => (await companion.status()).asks.map(({ id }) => id)).toEqual([ask.id]);
+  expect(await companion.answer(ask, 'approve')).toMatchObject(DELIVERED);
+  await until('the file', () => sandbox.has('my-app/phone.txt'));
+  await until('no hook to be left', () => companion.hookProcesses().length === 0);
 });
 
 test('on a full disk prompts ring and are answered, everything says that it is full, and room is noticed', async ({

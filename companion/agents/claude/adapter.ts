@@ -15,10 +15,11 @@ import { tellToRetry } from '../kit/content/refusals.ts';
 import type { AdapterContext } from '../kit/context.ts';
 import type { IsPast } from '../kit/interrupt.ts';
 import { atItsTerminal } from './attach.ts';
+import { wasDecidedMeanwhile } from './calls.ts';
 import { Controls } from './controls.ts';
 import { DeskVerdicts } from './desk.ts';
 import { isStillWaiting, promptsOf, shownPrompts } from './dialogs.ts';
-import { backgroundOf, type HookEvent, hookEventSchema } from './events.ts';
+import { backgroundOf, type HookEvent, hookEventSchema, waitingSince } from './events.ts';
 import { Evidence } from './evidence.ts';
 import { factsOf, keyOf } from './facts.ts';
 import { Holds } from './holds.ts';
@@ -90,6 +91,7 @@ export class ClaudeAdapter implements Adapter {
     PreToolUse: ({ session }, event) => this.subagents.noteCall(session, event),
     SubagentStart: ({ session }, event) => void this.subagents.meet(session, event, true),
     PermissionRequest: async (tracked, event) => {
+      if (wasDecidedMeanwhile(this.context.files, tracked.session, event)) return undefined;
       const request = await withProjectFiles(this.context.files, (files) => permissionRequest(files, event));
       if (request.content.kind === 'plan')
         request.content.modes = await modesAfterPlan(this.context.files, tracked.session);
@@ -175,7 +177,7 @@ export class ClaudeAdapter implements Adapter {
     this.replies.onEvent(tracked.session, event);
     if (oversized && name === 'PermissionRequest') return this.ask(tracked, event, unreadableRequest(TOO_LARGE));
     if (TURN_ENDS.includes(name) && !event.agent_id) this.teams.noteTurnEnd(tracked.session, event);
-    return (await handler(tracked, event)) ?? undefined;
+    return (await handler(tracked, { ...event, waitingSince: waitingSince(env, this.context.now()) })) ?? undefined;
   }
 
   onWait(key: string, waiter: Waiter): void {

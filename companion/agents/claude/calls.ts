@@ -153,6 +153,16 @@ export function hasRun(files: Files, session: SessionRecord, id: string, thread?
   return traces.findLast((trace) => trace.id === id && trace.ran !== undefined)?.ran;
 }
 
+/** Whether a prompt's call was allowed or denied while its event waited for the companion. */
+export function wasDecidedMeanwhile(files: Files, session: SessionRecord, prompt: HookEvent): boolean {
+  const { waitingSince: since } = prompt;
+  if (since === undefined) return false;
+  const name = nameOfCall(prompt.tool_name ?? '', prompt.tool_input);
+  const traces = [...rowsIn(files, transcriptOf(session, prompt.agent_id), rowSchema, ROWS)].flatMap(tracesInRow);
+  const ids = traces.flatMap(({ id, call }) => (call && nameOfCall(call.name, call.input) === name ? id : []));
+  return traces.some(({ id, ran, at = 0 }) => ids.includes(id) && ran !== undefined && at >= since);
+}
+
 /** The main thread's calls that have been started since this time. */
 export function callsStartedSince(files: Files, session: SessionRecord, since: number): Call[] {
   const traces = [...rowsIn(files, transcriptOf(session), rowSchema, ['call-started'])].flatMap(tracesInRow);

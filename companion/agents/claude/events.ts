@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { SECOND } from '../../../shared/limits.ts';
 import type { BackgroundTask } from '../../core/signals.ts';
 import { anything, fields, maybe, number, text } from '../kit/content/lenient.ts';
 import { SAY } from './mod/protocol.ts';
@@ -37,7 +38,13 @@ export const hookEventSchema = z.object({
   session_crons: maybe(z.array(z.object({ next_fire_at: number }))),
 });
 
-export type HookEvent = z.infer<typeof hookEventSchema>;
+export type HookEvent = z.infer<typeof hookEventSchema> & { waitingSince?: number };
+
+/** When a prompt was raised, if it has had to wait for a stalled companion. Its hook tells the time in whole seconds. */
+export function waitingSince({ RAISED }: Record<string, string>, now: number): number | undefined {
+  const raisedAt = Number(RAISED) * SECOND;
+  return now - raisedAt > 2 * SECOND ? raisedAt : undefined;
+}
 
 /** Publishing an artifact arms a monitor for its comments. Only the person can wake that one. */
 const ARTIFACT_MONITOR = /^live updates for artifact\b|\bcomments? on\b.*\bartifact\b|\bartifact\b.*\bcomments?\b/i;

@@ -20,6 +20,8 @@ import type { Request } from './requests.ts';
 const TERMINAL_IDLE = 15 * SECOND;
 /** The script retries once a second. */
 const RECONNECT = 4 * SECOND;
+/** A script's absence is counted in sweeps, since the time for which the companion stalled says nothing of it. */
+const SWEEPS_TO_ABANDON = 3;
 const INPUT_POLL = 250;
 /** Time for the events that explain a killed hook to arrive. */
 const AFTER_LOSS = 400;
@@ -29,15 +31,13 @@ type Placed = { ask: AskRecord; session: SessionRecord };
 /** Prompts whose hook waits for an answer: when to hold one, how to answer it, and when to let it go. */
 export class Holds {
   private readonly waiters = new Map<string, Waiter>();
-  private readonly startedAt: number;
+  private readonly sweepsMissed = new Map<string, number>();
   private isWatchingInput = false;
 
   constructor(
     private readonly context: AdapterContext,
     private readonly evidence: Evidence,
-  ) {
-    this.startedAt = context.now();
-  }
+  ) {}
 
   async open(
     tracked: Tracked,
@@ -148,9 +148,10 @@ export class Holds {
   /** Hands over the holds whose script never came, or did not come back after a restart. */
   sweep(tracked: Tracked): void {
     for (const ask of promptsOf(tracked)) {
-      const abandoned =
-        !this.waiters.has(ask.key) && this.context.now() - Math.max(ask.openedAt, this.startedAt) > RECONNECT;
-      if (ask.method.via === 'protocol' && !isBeingAnswered(ask) && abandoned) this.handOver(ask.key);
+      if (ask.method.via !== 'protocol' || this.waiters.has(ask.key)) continue;
+      const missed = (this.sweepsMissed.get(ask.key) ?? 0) + 1;
+      this.sweepsMissed.set(ask.key, missed);
+      if (missed >= SWEEPS_TO_ABANDON && !isBeingAnswered(ask)) this.handOver(ask.key);
     }
   }
 
@@ -183,6 +184,7 @@ export class Holds {
   private finish(key: string, output: string): Promise<boolean> {
     const waiter = this.waiters.get(key);
     this.waiters.delete(key);
+    this.sweepsMissed.delete(key);
     return waiter?.finish(output) ?? Promise.resolve(false);
   }
 

@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { AGREEING, DIFFERING, EVERY_PAIR, faultsInRaces, playing, withAdapter } from '../kit/testing/race.ts';
 import { claude } from './index.ts';
 import { ClaudeDouble } from './testing/double.ts';
@@ -165,6 +165,76 @@ describe('one conversation in two terminals', () => {
       (await twice(stage)).quit();
       await stage.world.wait(5);
       expect(stage.world.engine.status().sessions.filter(({ state }) => state !== 'ended')).toHaveLength(1);
+    }),
+  );
+});
+
+describe('a companion that stalls', () => {
+  /** Opens a prompt, and gives the means to let its script come for the answer. */
+  async function beforeItsScriptWaits(stage) {
+    const cli = new ClaudeDouble(stage, { inTmux: false });
+    const waitOn = cli.waitOn.bind(cli);
+    cli.waitOn = (hold) => Object.assign(cli, { hold });
+    await cli.ask();
+    return () => waitOn(cli.hold);
+  }
+
+  test(
+    'keeps the hold of a script that came meanwhile',
+    play(async (stage) => {
+      const comes = await beforeItsScriptWaits(stage);
+      vi.setSystemTime(Date.now() + 30_000);
+      await stage.world.wait(2);
+      comes();
+      expect(await stage.answer(stage.prompts()[0], 'approve')).toEqual({ outcome: 'delivered' });
+    }),
+  );
+
+  test(
+    'still gives up a script that never comes',
+    play(async (stage) => {
+      await beforeItsScriptWaits(stage);
+      await stage.world.wait(6);
+      expect(stage.prompts()).toMatchObject([{ answerable: false }]);
+    }),
+  );
+
+  test(
+    'counts auto mode’s two minutes from when the dialog showed',
+    play(async (stage) => {
+      const cli = new ClaudeDouble(stage, { inTmux: false });
+      const fire = (more) => cli.fire('PermissionRequest.Bash', { permission_mode: 'auto', ...more });
+      for (const tool_use_id of ['first', 'second']) {
+        await stage.world.wait(1);
+        fire({ hook_event_name: 'PermissionDenied', tool_use_id });
+      }
+      await stage.world.wait(1);
+      cli.unheard = [];
+      const raisedAt = Date.now();
+      fire();
+      await stage.world.wait(40);
+      cli.setStatus('waiting');
+      for (const hear of cli.unheard) hear();
+      await stage.world.wait(1);
+      const { expiresAt } = stage.prompts().find(({ kind }) => kind === 'permission');
+      expect(Math.ceil((expiresAt - raisedAt) / 1000)).toBe(120);
+    }),
+  );
+
+  test.for(['approve', 'deny'])('does not ask about a prompt that the desk has met with %s', (answer) =>
+    withAdapter(claude, async (stage) => {
+      const cli = new ClaudeDouble(stage, { inTmux: false, runsFor: 60_000 });
+      await stage.world.wait(1);
+      cli.unheard = [];
+      await cli.ask();
+      cli.answerAtDesk(answer);
+      await stage.world.wait(3);
+      // The same command again, which is the one that waits.
+      await cli.ask();
+      await stage.world.wait(3);
+      for (const hear of cli.unheard) hear();
+      await stage.world.wait(1);
+      expect(stage.prompts()).toMatchObject([{ kind: 'permission', detail: 'touch one.txt' }]);
     }),
   );
 });

@@ -49,7 +49,7 @@ export class Referrals {
     this.keep(session, event, [...times, now], reason);
     return {
       reason: `Auto mode has refused several calls in a row, and most likely this one too. Only the terminal shows why. Its reason for the one before: ${reason ?? 'none given'}`,
-      expiresAt: times.length === REFUSED_UNASKED ? now + COUNTDOWN : undefined,
+      expiresAt: times.length === REFUSED_UNASKED ? (event.waitingSince ?? now) + COUNTDOWN : undefined,
     };
   }
 

@@ -27,6 +27,8 @@ export class ClaudeDouble {
   records = 'all';
   /** False where setup counted on a mod that is not running. */
   tellsOfCalls = true;
+  /** Set while the companion stalls: the events that wait for it. */
+  unheard;
 
   constructor(stage, { inTmux = true, hasRegistry = true, ...traits } = {}) {
     Object.assign(this, stage, { hasRegistry }, traits);
@@ -58,8 +60,11 @@ export class ClaudeDouble {
       ...more,
     };
     const env = { CLAUDE_PID: String(this.process.pid), CLAUDE_CODE_MESSAGING_SOCKET: this.socket, ...this.env };
+    if (event.hook_event_name === 'PermissionRequest') env.RAISED = String(Math.floor(Date.now() / 1000));
     const call = { event: event.hook_event_name, body: JSON.stringify(event), env };
-    setTimeout(() => void this.adapter().onHook(call).then(onHold), LAG.hook);
+    const hear = () => void this.adapter().onHook(call).then(onHold);
+    if (this.unheard) this.unheard.push(hear);
+    else setTimeout(hear, LAG.hook);
     return event;
   }
 

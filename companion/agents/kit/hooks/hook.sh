@@ -24,10 +24,21 @@ fi
 hex() { printf hex:; printf %s "$1" | od -An -v -tx1 | tr -d ' \n'; }
 @ESCAPES@
 
-# A prompt can be megabytes of file content, so it gets longer to be acknowledged than other events do.
-case $1.$2 in claude.Permission* | claude.Elicitation | claude.AllowOnce) seconds=3 ;; *) seconds=1 ;; esac
+raised=
+post() {
+  call --max-time "$3" --data-binary @- -H "X-Env-Parent: $PPID" -H "X-Env-Raised: $raised" @HEADERS@ "http://localhost/hook/$1/$2"
+}
 
-ticket=$(call --max-time $seconds --data-binary @- -H "X-Env-Parent: $PPID" @HEADERS@ "http://localhost/hook/$1/$2") || exit 0
+# The agent waits for this call, so a companion that is slow to acknowledge it is given up. A prompt can be megabytes,
+# and gets longer. The main thread's dialog shows in its terminal meanwhile, so that one can outwait a loaded machine.
+case $1.$2.$CLAUDE_CODE_ENTRYPOINT.$CLAUDE_CODE_SESSION_ATTENDED in
+  claude.PermissionRequest.cli.1)
+    raised=$(date +%s) event=$(cat)
+    case $event in *'"agent_id":'*) seconds=3 ;; *) seconds=60 ;; esac
+    ticket=$(printf %s "$event" | post "$1" "$2" $seconds) ;;
+  claude.Permission* | claude.Elicitation.* | claude.AllowOnce.*) ticket=$(post "$1" "$2" 3) ;;
+  *) ticket=$(post "$1" "$2" 1) ;;
+esac || exit 0
 
 case $ticket in
   # The terminal shows its own dialog meanwhile, so a companion that has gone can be waited for.
