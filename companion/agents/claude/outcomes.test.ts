@@ -192,6 +192,27 @@ describe('replies', () => {
   );
 
   test(
+    'nor does it start a turn when that hook is quicker than ours, and the desk’s next prompt still does',
+    play(async (stage) => {
+      const cli = await working(stage);
+      cli.endTurn();
+      await stage.world.wait(1);
+      const [ask] = stage.world.asks();
+      Object.assign(cli, { rejectsPrompts: true, unheard: [] });
+      expect(await stage.reply('Ship it')).toMatchObject({ outcome: 'failed' });
+      await stage.world.wait(1);
+      for (const hear of cli.unheard) hear();
+      await stage.world.wait(1);
+      expect(stage.world.asks()).toMatchObject([{ id: ask.id }]);
+
+      Object.assign(cli, { rejectsPrompts: false, unheard: undefined });
+      cli.submit('user', 'Ship it');
+      await stage.world.wait(0.25);
+      expect([stage.world.asks(), sessionOf(stage).state]).toEqual([[], 'working']);
+    }),
+  );
+
+  test(
     'a queued one that is turned down when its turn comes is corrected',
     play(async (stage) => {
       const cli = await working(stage, { inTmux: false });

@@ -21,6 +21,7 @@ import { refusesPeers } from './settings.ts';
 
 const CONFIRM = 8 * SECOND;
 const POLL = 60;
+const HOOK_LAG = 5 * SECOND;
 const AS_PEER = 'Claude was told that another session sent it, and may give it less weight than your own words.';
 const NO_WAY = notAnswerable('This session cannot take a reply now. Use its terminal.');
 const NO_PEERS: Outcome = {
@@ -80,6 +81,7 @@ export class Replies {
     const reply: Sending = { text, sentAt: context.now(), opening: essenceOf(message).slice(0, 40) };
     const hasArrived = (): boolean => !!reply.prompt || !!receiptFor(context.files, session, reply);
     this.sending.set(session.key, reply);
+    let isHookDue = false;
     try {
       const box = inputBoxOf(context, session, isWorking);
       const typed = await new Terminal(context, session).type(box, message, hasArrived);
@@ -94,9 +96,13 @@ export class Replies {
         return first ?? ((await refusesPeers(context.files, session)) ? NO_PEERS : NO_WAY);
       const outcome = asPeer ? await this.receipt(session, reply, isWorking) : first;
       if (outcome.outcome === 'delivered' || outcome.unconfirmed) this.release(session, reply);
+      // The user's own hook can turn a prompt down before ours has told of it.
+      else isHookDue = !reply.prompt && receiptFor(context.files, session, reply) !== undefined;
       return asPeer && outcome.outcome === 'delivered' ? { ...outcome, message: AS_PEER } : outcome;
     } finally {
-      this.sending.delete(session.key);
+      const forget = (): boolean => this.sending.get(session.key) === reply && this.sending.delete(session.key);
+      if (isHookDue) context.after(HOOK_LAG, forget);
+      else forget();
     }
   }
 
