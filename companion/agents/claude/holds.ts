@@ -20,8 +20,6 @@ import type { Request } from './requests.ts';
 const TERMINAL_IDLE = 15 * SECOND;
 /** The script retries once a second. */
 const RECONNECT = 4 * SECOND;
-/** A script's absence is counted in sweeps, since the time for which the companion stalled says nothing of it. */
-const SWEEPS_TO_ABANDON = 3;
 const INPUT_POLL = 250;
 /** Time for the events that explain a killed hook to arrive. */
 const AFTER_LOSS = 400;
@@ -31,7 +29,8 @@ type Placed = { ask: AskRecord; session: SessionRecord };
 /** Prompts whose hook waits for an answer: when to hold one, how to answer it, and when to let it go. */
 export class Holds {
   private readonly waiters = new Map<string, Waiter>();
-  private readonly sweepsMissed = new Map<string, number>();
+  /** By key: when a sweep first missed its script. The time before that may have been the companion's own stall. */
+  private readonly missedSince = new Map<string, number>();
   private isWatchingInput = false;
 
   constructor(
@@ -93,6 +92,7 @@ export class Holds {
     const found = this.find(key);
     if (found?.ask.method.via !== 'protocol' || !memoOf(found.ask).from) return void waiter.finish('');
     this.waiters.set(key, waiter);
+    this.missedSince.delete(key);
     if (found.ask.method.hiddenInTerminal) this.watchForInput();
     waiter.onLost(() => {
       if (this.waiters.get(key) !== waiter) return;
@@ -149,9 +149,9 @@ export class Holds {
   sweep(tracked: Tracked): void {
     for (const ask of promptsOf(tracked)) {
       if (ask.method.via !== 'protocol' || this.waiters.has(ask.key)) continue;
-      const missed = (this.sweepsMissed.get(ask.key) ?? 0) + 1;
-      this.sweepsMissed.set(ask.key, missed);
-      if (missed >= SWEEPS_TO_ABANDON && !isBeingAnswered(ask)) this.handOver(ask.key);
+      const since = this.missedSince.get(ask.key) ?? this.context.now();
+      this.missedSince.set(ask.key, since);
+      if (this.context.now() - since >= RECONNECT && !isBeingAnswered(ask)) this.handOver(ask.key);
     }
   }
 
@@ -184,7 +184,7 @@ export class Holds {
   private finish(key: string, output: string): Promise<boolean> {
     const waiter = this.waiters.get(key);
     this.waiters.delete(key);
-    this.sweepsMissed.delete(key);
+    this.missedSince.delete(key);
     return waiter?.finish(output) ?? Promise.resolve(false);
   }
 
