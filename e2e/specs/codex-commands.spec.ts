@@ -14,8 +14,11 @@ test('a queued and a refused reply, /compact, /new, and why our own name is not 
   const command = 'grep -q SECRET && echo "No secrets please" >&2 && exit 2; exit 0';
   sandbox.write('.codex/hooks.json', { hooks: { UserPromptSubmit: [{ hooks: [{ type: 'command', command }] }] } });
   const terminal = await codex.launch({ ready: /Trust all/ });
-  terminal.press('Down');
-  await terminal.shows(/› 2/);
+  // Codex drops a key that comes as its first dialog is drawn.
+  await expect(async () => {
+    terminal.press('Down');
+    await terminal.shows(/› 2/, 3000);
+  }).toPass({ timeout: 25_000 });
   terminal.press('Enter');
   await terminal.shows(codex.recipe.ready);
   await terminal.does(say('First.'));
